@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/weft/*.cpp)
+add_library(weft SHARED ${sources})
+add_library(weft::weft ALIAS weft)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_compile_options(weft PRIVATE -fno-semantic-interposition)
+target_compile_definitions(weft PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+target_link_libraries(weft
+  PUBLIC MPI::MPI_C PkgConfig::PETSc
+  PRIVATE Basix::basix Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX PkgConfig::xxHash PNG::PNG pugixml::pugixml
+          ZLIB::ZLIB ${CMAKE_DL_LIBS})
+# Programs need no new link when only the library's code has changed.
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+include(cmake/Toolchain.cmake)
+
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,13 @@
+#include <weft/base/log.hpp>
+
+#include <weft/base/communicator.hpp>
+
+#include <fmt/core.h>
+
+namespace weft {
+
+void warn(std::string_view message) {
+  if (world().rank() == 0) fmt::print(stderr, "weft: warning: {}\n", message);
+}
+
+}  // namespace weft

@@ -1,0 +1,44 @@
+#include <weft/base/threads.hpp>
+
+#include <weft/base/communicator.hpp>
+#include <weft/base/fail.hpp>
+
+#include <omp.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace weft {
+namespace {
+Threading current;
+}
+
+const Threading& threading() { return current; }
+
+void set_threading(const Threading& setting) {
+  if (setting.threads < 1) fail("the number of threads must be at least 1, not {}", setting.threads);
+  if (setting.block_size < 0) fail("the block size must not be negative, but is {}", setting.block_size);
+  current = setting;
+  omp_set_num_threads(setting.threads);  // BLAS follows this too
+}
+
+int default_thread_count(const Communicator& ranks) {
+  cpu_set_t allowed;
+  CPU_ZERO(&allowed);
+  sched_getaffinity(0, sizeof allowed, &allowed);
+
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_split_type(ranks.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
+  int rivals = 0;  // ranks of this machine, ours included, that may run on one of our cores
+  for (cpu_set_t cores : Communicator(handle).all_gather(allowed)) {
+    CPU_AND(&cores, &cores, &allowed);
+    rivals += CPU_COUNT(&cores) > 0 ? 1 : 0;
+  }
+  MPI_Comm_free(&handle);
+
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
+  return std::max(1, omp_get_num_procs() / std::max(1, rivals));
+}
+
+}  // namespace weft

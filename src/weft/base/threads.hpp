@@ -1,0 +1,19 @@
+#pragma once
+
+namespace weft {
+
+class Communicator;
+
+/// How each rank runs its loops. Results repeat bit for bit while this and the number of ranks stay the same.
+struct Threading {
+  int threads = 1;
+  int block_size = 0;  ///< elements that a thread takes at a time; 0 lets each loop choose by its work
+};
+
+const Threading& threading();
+void set_threading(const Threading& setting);
+
+/// OMP_NUM_THREADS if it is set, and otherwise this rank's share of the cores that it may run on. Collective.
+int default_thread_count(const Communicator& ranks);
+
+}  // namespace weft

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <weft/base/adjacency_list.hpp>
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace weft::op2 {
+
+/// Where the original of a ghost lives.
+struct Owner {
+  std::int32_t rank;
+  std::int32_t index;  ///< local to that rank
+};
+
+/// The elements of a set that this rank shares with others, by neighbour in rank order.
+struct Halo {
+  struct Side {
+    std::vector<int> ranks;
+    AdjacencyList<std::int32_t> elements;  ///< local indices per neighbour, in an order that both ends agree on
+  };
+  Side ghosts;   ///< our copies of what other ranks own
+  Side mirrors;  ///< our own elements of which other ranks hold copies
+};
+
+/// The halo of a set whose elements from `owned` on are copies of `ghosts`. Collective.
+Halo make_halo(std::int32_t owned, std::span<const Owner> ghosts);
+
+/// Items of equal size on their way from one side of a halo to the other. All ranks start transfers in one order.
+class Transfer {
+ public:
+  /// Starts sending `items[e]` for each element e of `from`, and receiving one item for each element of `to`.
+  Transfer(const Halo::Side& from, const Halo::Side& to, const std::byte* items, std::size_t item_bytes);
+
+  /// Waits, and returns the items received, in the order of `to.elements.values`.
+  std::span<const std::byte> finish();
+
+  /// Waits, and copies each item received to its element of `items`.
+  void finish_into(std::byte* items);
+
+ private:
+  const Halo::Side* to_;
+  std::size_t item_bytes_;
+  std::vector<std::byte> sent_, received_;
+  std::vector<MPI_Request> requests_;
+};
+
+/// Bytes that transfers have sent from this rank so far.
+std::int64_t halo_bytes_sent();
+
+/// Copies each owner's `dim` values to its ghosts, in a plain array over a set with its ghosts. Collective.
+template <class T>
+void update_ghosts(const Halo& halo, std::span<T> values, int dim = 1) {
+  auto* bytes = std::as_writable_bytes(values).data();
+  Transfer(halo.mirrors, halo.ghosts, bytes, dim * sizeof(T)).finish_into(bytes);
+}
+
+}  // namespace weft::op2

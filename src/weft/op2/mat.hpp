@@ -1,0 +1,51 @@
+#pragma once
+
+#include <weft/kernels/matrix_format.hpp>
+#include <weft/op2/sparsity.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace weft::op2 {
+
+using kernels::MatrixFormat;
+
+/// The value arrays of a matrix that another library owns, laid out as Sparsity and MatrixFormat say.
+class MatStorage {
+ public:
+  struct Values {
+    std::span<double> diagonal, off_diagonal;
+  };
+  virtual ~MatStorage() = default;
+
+  /// Bracket every write. Collective.
+  virtual Values borrow() = 0;
+  virtual void give_back() = 0;
+};
+
+/// A sparse matrix of dense blocks, into which loops add in place.
+class Mat {
+ public:
+  Mat(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat format, std::shared_ptr<MatStorage> storage,
+      std::string name = "matrix");
+
+  const Sparsity& sparsity() const;
+  int row_dim() const;
+  int column_dim() const;
+  MatrixFormat format() const;
+  const std::string& name() const;
+
+  /// Sets all values to zero, keeping the pattern. Collective.
+  void zero() const;
+
+  class State;
+  State& state() const { return *state_; }
+
+  bool operator==(const Mat&) const = default;
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace weft::op2

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <weft/base/threads.hpp>
+
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace weft::test {
+
+/// Sets an environment variable until the end of the scope.
+class ScopedVariable {
+ public:
+  ScopedVariable(std::string name, const std::string& value) : name_(std::move(name)) {
+    if (const char* previous = std::getenv(name_.c_str())) previous_ = previous;
+    setenv(name_.c_str(), value.c_str(), 1);
+  }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable() { previous_ ? setenv(name_.c_str(), previous_->c_str(), 1) : unsetenv(name_.c_str()); }
+
+ private:
+  std::string name_;
+  std::optional<std::string> previous_;
+};
+
+/// Runs loops on `count` threads until the end of the scope, in blocks so small that tiny meshes use them all.
+class ScopedThreads {
+ public:
+  explicit ScopedThreads(int count) { set_threading({.threads = count, .block_size = 16}); }
+  ScopedThreads(const ScopedThreads&) = delete;
+  ScopedThreads& operator=(const ScopedThreads&) = delete;
+  ~ScopedThreads() { set_threading(previous_); }
+
+ private:
+  Threading previous_ = threading();
+};
+
+}  // namespace weft::test
