@@ -1,0 +1,40 @@
+#pragma once
+
+#include <weft/forms/assembly/vector.hpp>
+#include <weft/forms/language/form.hpp>
+#include <weft/kernels/optimisation.hpp>
+#include <weft/op2/mat.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+// Everything here is collective. A form is compiled on first use; later calls only run its loops.
+namespace weft {
+
+struct AssemblyOptions {
+  std::optional<Optimisation> optimisation;
+};
+
+double assemble_scalar(const Form& functional, const AssemblyOptions& options = {});
+Vector assemble_vector(const Form& linear, const AssemblyOptions& options = {});
+
+/// Overwrites a vector of the form's test space.
+void assemble_vector(const Form& linear, const Vector& result, const AssemblyOptions& options = {});
+
+/// The pattern of every bilinear form on these spaces, in blocks of their layouts' block sizes. Kept by the mesh.
+const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial);
+
+/// Overwrites a matrix with the pattern of the form's spaces.
+void assemble_into(const Form& bilinear, const op2::Mat& result, const AssemblyOptions& options = {});
+
+/// A number that grows whenever a Function, a Constant or the coordinates that a form reads change.
+std::uint64_t input_version(const Form& form);
+
+/// The C code of a form's loops; for a bilinear form, as it fills an AIJ matrix.
+std::string generated_code(const Form& form, const AssemblyOptions& options = {});
+
+/// Floating-point operations per cell or facet, added over a form's kernels.
+std::int64_t flop_count(const Form& form, const AssemblyOptions& options = {});
+
+}  // namespace weft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <weft/forms/assembly/function.hpp>
+
+namespace weft {
+
+/// The values of a linear form on the basis functions of a space. It starts at zero, and is a handle.
+class Vector {
+ public:
+  explicit Vector(const FunctionSpace& space);
+
+  const FunctionSpace& space() const { return space_; }
+  const op2::Dat<double>& dat() const { return dat_; }
+
+ private:
+  FunctionSpace space_;
+  op2::Dat<double> dat_;
+};
+
+/// The value of the linear form at a function of its space. Collective.
+double dot(const Vector& vector, const Function& function);
+inline double dot(const Function& function, const Vector& vector) { return dot(vector, function); }
+
+}  // namespace weft

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <weft/forms/language/expr.hpp>
+#include <weft/op2/dat.hpp>
+
+#include <initializer_list>
+#include <numbers>
+#include <vector>
+
+namespace weft {
+
+inline constexpr double pi = std::numbers::pi;
+
+/// The arguments of a form. Given a part of a space, they belong to the collapsed part.
+struct TestFunction : Expr {
+  explicit TestFunction(const FunctionSpace& space);
+};
+struct TrialFunction : Expr {
+  explicit TrialFunction(const FunctionSpace& space);
+};
+
+struct SpatialCoordinate : Expr {
+  explicit SpatialCoordinate(const Mesh& mesh);
+};
+
+/// The unit normal that points out of the cell, in integrals over facets.
+struct FacetNormal : Expr {
+  explicit FacetNormal(const Mesh& mesh);
+};
+
+/// A value that can change without anything being compiled again. Copies share it. All ranks must give the same values.
+class Constant : public Expr {
+ public:
+  explicit Constant(double value) : Constant(Shape{}, {value}) {}
+  /// A vector, unless there is one value: `Constant{1.0}` is a scalar.
+  explicit Constant(std::initializer_list<double> values);
+  Constant(const Shape& shape, const std::vector<double>& values);
+
+  void assign(double value) const { assign(std::vector{value}); }
+  void assign(std::initializer_list<double> values) const { assign(std::vector(values)); }
+  void assign(const std::vector<double>& values) const;
+
+  /// The value of a scalar.
+  double value() const;
+  std::vector<double> values() const;
+
+ private:
+  Constant(const Shape& shape, const op2::Global<double>& values);
+  op2::Global<double> values_;
+};
+
+}  // namespace weft

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace weft::kernels {
+
+enum class Op : std::uint8_t {
+  // Leaves
+  literal,
+  symbol,  ///< stands for something that a front end replaces before the passes run
+  table,
+  load,
+  // Structure
+  label,  ///< its operand, under a name that it can be differentiated by
+  sum,    ///< over an index
+  // Applied to values
+  add,
+  subtract,
+  multiply,
+  divide,
+  negate,
+  power,
+  sqrt,
+  exp,
+  log,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  atan2,
+  sinh,
+  cosh,
+  tanh,
+  erf,
+  abs,
+  min,
+  max,
+  less,
+  less_equal,
+  equal,
+  not_equal,
+  logical_and,
+  logical_or,
+  logical_not,
+  select,
+};
+
+constexpr bool is_pointwise(Op op) { return op >= Op::add; }
+constexpr bool yields_boolean(Op op) { return op >= Op::less && op <= Op::logical_not; }
+constexpr bool is_commutative(Op op) { return op == Op::add || op == Op::multiply; }
+
+/// A pointwise operation's operator or function in C.
+const char* spelling(Op op);
+
+/// A pointwise operation's value. Booleans are 0 and 1.
+double apply(Op op, std::span<const double> operands);
+
+}  // namespace weft::kernels
