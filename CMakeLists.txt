@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_DEMOS "Build the demos" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_BENCH "Build the benchmarks" OFF)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Dependencies.cmake)
@@ -20,12 +22,30 @@ target_link_libraries(weft
   PUBLIC MPI::MPI_C PkgConfig::PETSc
   PRIVATE Basix::basix Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX PkgConfig::xxHash PNG::PNG pugixml::pugixml
           ZLIB::ZLIB ${CMAKE_DL_LIBS})
+# Weft calls no BLAS itself. Loading this one first makes it the one that PETSc and Basix get, whatever the system's
+# default is.
+target_link_libraries(weft PRIVATE -Wl,--push-state,--no-as-needed ${OpenBLAS_LIBRARY} -Wl,--pop-state)
+# A compiler cache would miss with a precompiled header, and saves more.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  target_precompile_headers(weft PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <numeric> <optional>
+                            <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> <mpi.h>)
+endif()
 # Programs need no new link when only the library's code has changed.
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
+include(cmake/Font.cmake)
 include(cmake/Toolchain.cmake)
+include(cmake/Install.cmake)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()
+endif()
+if(WEFT_BUILD_DEMOS AND EXISTS ${PROJECT_SOURCE_DIR}/demos)
+  add_subdirectory(demos)
+endif()
+if(WEFT_BUILD_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench)
+  add_subdirectory(bench)
+endif()
+if(WEFT_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

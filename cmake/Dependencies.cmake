@@ -10,3 +10,6 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET PETSc>=3.18)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
+
+# Debian keeps each build of OpenBLAS in a folder of its own. Its default one starts threads that compete with ours.
+find_library(OpenBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp REQUIRED)

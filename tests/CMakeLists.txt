@@ -10,12 +10,15 @@ target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE <gtest/gtest.h>)
 
 set(test_environment
-  WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache
+  WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache OMP_WAIT_POLICY=passive
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1)
 
-# One program per folder. It runs whole on one rank, and its suites named Parallel* run on several ranks too.
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+# One GoogleTest program per folder. Each source in a folder's programs/ is a program of its own, for tests to start.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+set(programs ${test_sources})
+list(FILTER programs INCLUDE REGEX "/programs/")
+list(FILTER test_sources EXCLUDE REGEX "/programs/|^support/")
 list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
@@ -24,12 +27,13 @@ foreach(folder IN LISTS folders)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_support)
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
-
-  add_test(NAME ${folder} COMMAND test_${folder})
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}")
-  foreach(ranks 2 3 4)
-    add_test(NAME ${folder}_on_${ranks}_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-             $<TARGET_FILE:test_${folder}> --gtest_filter=Parallel*:*/Parallel* --gtest_brief=1)
-    set_tests_properties(${folder}_on_${ranks}_ranks PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}")
-  endforeach()
 endforeach()
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE weft::weft)
+  target_compile_options(${name} PRIVATE -O0)
+endforeach()
+
+configure_file(${PROJECT_SOURCE_DIR}/cmake/TestList.cmake.in TestList.cmake @ONLY)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/TestList.cmake)

@@ -1,0 +1,12 @@
+#pragma once
+
+// All that a finite-element program needs. <weft/petsc.hpp> adds access to PETSc's own objects.
+#include <weft/forms/assembly/assemble.hpp>
+#include <weft/forms/assembly/dirichlet_bc.hpp>
+#include <weft/forms/language/calculus.hpp>
+#include <weft/forms/language/form_operators.hpp>
+#include <weft/forms/language/maths.hpp>
+#include <weft/forms/language/tensor_algebra.hpp>
+#include <weft/forms/language/terminals.hpp>
+#include <weft/mesh/mesh.hpp>
+#include <weft/op2.hpp>
