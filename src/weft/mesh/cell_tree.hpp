@@ -1,0 +1,37 @@
+#pragma once
+
+#include <weft/mesh/part.hpp>
+#include <weft/mesh/points.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace weft::meshing {
+
+/// Boxes around ever longer runs of consecutive cells, which the curve order keeps compact.
+class CellTree {
+ public:
+  /// Collective.
+  CellTree(const Topology& topology, const Points& points);
+
+  /// How far rounding may have moved a point of the mesh. The same on all ranks.
+  double tolerance() const { return tolerance_; }
+
+  /// Calls `visit(cell)` for all cells of a block that are within the tolerance of `point`, and for some others.
+  void search(int block, const Point& point, const std::function<void(std::int32_t)>& visit) const;
+
+ private:
+  struct Levels {
+    std::int32_t cells;
+    std::vector<std::vector<Box>> boxes;  // from the leaves to the root
+  };
+
+  void descend(const Levels& levels, int level, std::int32_t node, const Point& point,
+               const std::function<void(std::int32_t)>& visit) const;
+
+  std::vector<Levels> blocks_;
+  double tolerance_;
+};
+
+}  // namespace weft::meshing

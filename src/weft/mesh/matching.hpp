@@ -1,0 +1,57 @@
+#pragma once
+
+#include <weft/mesh/part.hpp>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace weft::meshing {
+
+/// Identifies an entity on all ranks: the input numbers of its vertices in increasing order, then no_vertex.
+using EntityKey = std::array<std::int64_t, 4>;
+constexpr std::int64_t no_vertex = -1;
+constexpr EntityKey blank_key{no_vertex, no_vertex, no_vertex, no_vertex};
+
+/// The vertex numbers, for a message.
+std::string describe(const EntityKey& key);
+
+/// An entity as one of its cells sees it.
+struct Incidence {
+  int block;
+  std::int32_t cell;
+  int local;
+};
+
+EntityKey entity_key(const Topology& topology, int dim, const Incidence& incidence);
+
+/// The incidences of entities of dimension `dim` whose vertices are all flagged.
+std::vector<Incidence> incidences_among(const Topology& topology, int dim, std::span<const std::uint8_t> flagged);
+
+struct Claim {
+  EntityKey key;
+  std::int32_t index;  ///< what the claimant calls the entity
+  bool preferred = false;
+};
+
+struct Match {
+  std::int32_t claims;  ///< with this key, on all ranks
+  op2::Owner winner;    ///< a preferred claim if there is one, and otherwise any with equal chance
+};
+
+/// Brings equal keys from all ranks together, and returns the outcome for each claim. Collective.
+std::vector<Match> match(const std::vector<Claim>& claims);
+
+/// The same for incidences, each of which claims its entity with its position in the list. Collective.
+std::vector<Match> match(const Topology& topology, int dim, std::span<const Incidence> incidences);
+
+/// Numbers for the entities of one dimension on this rank alone.
+struct LocalEntities {
+  std::int32_t count = 0;
+  std::vector<std::vector<std::int32_t>> of_cells;  ///< per block, with shape (cells, entities of a cell)
+};
+
+LocalEntities identify_entities(const Topology& topology, int dim);
+
+}  // namespace weft::meshing

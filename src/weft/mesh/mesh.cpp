@@ -1,0 +1,39 @@
+#include <weft/mesh/mesh.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/mesh/mesh_state.hpp>
+#include <weft/mesh/numbering.hpp>
+
+namespace weft {
+
+Mesh::Mesh(meshing::Part&& part)
+    : state_(std::make_shared<meshing::MeshState>(meshing::number_mesh(std::move(part)))) {}
+
+int Mesh::dimension() const { return weft::dimension(blocks().front().type); }
+int Mesh::geometric_dimension() const { return coordinates().dim(); }
+std::span<const CellBlock> Mesh::blocks() const { return state_->blocks; }
+const op2::Set& Mesh::vertices() const { return coordinates().set(); }
+const op2::Dat<double>& Mesh::coordinates() const { return state_->coordinates; }
+std::span<const std::int64_t> Mesh::vertex_numbers() const { return state_->vertex_numbers; }
+std::span<const GroupLabel> Mesh::cell_tags() const { return state_->labels.cells; }
+std::span<const GroupLabel> Mesh::facet_tags() const { return state_->labels.facets; }
+Cache& Mesh::cache() const { return state_->cache; }
+
+std::span<const std::int64_t> Mesh::cell_numbers(int block) const {
+  if (block < 0 || block >= std::ssize(blocks())) fail("there is no block {} in a mesh of {}", block, blocks().size());
+  return state_->cell_numbers[block];
+}
+
+const Entities& Mesh::entities(int dim) const {
+  if (dim < 0 || dim >= dimension()) {
+    fail("the entities of this mesh have dimensions 0 to {}, not {}; its cells are in blocks()", dimension() - 1, dim);
+  }
+  std::optional<Entities>& kept = state_->entities[dim];
+  if (kept) return *kept;
+  if (dim > 0) return kept.emplace(meshing::number_entities(*state_, dim));
+  kept = Entities{vertices()};
+  for (const CellBlock& block : blocks()) kept->from_cells.push_back(block.vertices);
+  return *kept;
+}
+
+}  // namespace weft

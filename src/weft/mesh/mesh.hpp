@@ -1,0 +1,129 @@
+#pragma once
+
+#include <weft/mesh/cell_type.hpp>
+#include <weft/mesh/mesh_arrays.hpp>
+#include <weft/mesh/tags.hpp>
+#include <weft/op2/dat.hpp>
+#include <weft/op2/map.hpp>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+class Cache;
+
+namespace meshing {
+struct MeshState;
+struct Part;
+}  // namespace meshing
+
+/// The cells of one type. A simplex lists its vertices in increasing order of their input numbers, so that any two
+/// cells agree on the orientation of what they share, on any partition. Jacobians may therefore be negative.
+struct CellBlock {
+  CellType type;
+  op2::Set cells;     ///< owned cells only; those that touch no ghost of any dimension come first
+  op2::Map vertices;  ///< from the cells to Mesh::vertices()
+};
+
+/// The entities of one dimension.
+struct Entities {
+  op2::Set set;                      ///< every entity of a local cell: owned ones by first touch, then ghosts
+  std::vector<op2::Map> from_cells;  ///< per cell block, in the order of entity_vertices(type, dim)
+};
+
+/// Facets that have the same local number in their cells.
+struct FacetGroup {
+  int block;
+  int local_facet;
+  op2::Subset cells;
+};
+
+struct PointInCell {
+  int block;
+  std::int32_t cell;
+  std::array<double, 3> reference;
+};
+
+/// What a tagged group is called. The name may be empty, and several groups may share it.
+struct GroupLabel {
+  int number;
+  std::string name;
+  bool operator==(const GroupLabel&) const = default;
+};
+
+/// A mesh, spread over all ranks. This is a handle: copies share one mesh.
+class Mesh {
+ public:
+  /// Checks and distributes the arrays of rank 0; those of other ranks are ignored. Collective.
+  explicit Mesh(MeshArrays arrays);
+
+  /// Joins what the ranks hold: any share of the cells, vertices and groups each, with explicit numbers. Collective.
+  static Mesh from_slices(MeshArrays slice);
+
+  /// For Weft's own builders, whose parts are valid and already distributed. Collective.
+  explicit Mesh(meshing::Part&& part);
+
+  int dimension() const;            ///< of the cells
+  int geometric_dimension() const;  ///< of the coordinates
+
+  /// The same types in the same order on all ranks, even where a block is empty.
+  std::span<const CellBlock> blocks() const;
+  const op2::Set& vertices() const;
+
+  /// Writing to them moves the mesh.
+  const op2::Dat<double>& coordinates() const;
+
+  /// The numbers from the input, which may have gaps and do not depend on the partition. Ghosts are included.
+  std::span<const std::int64_t> vertex_numbers() const;
+  std::span<const std::int64_t> cell_numbers(int block) const;
+
+  /// The groups of the whole mesh, by increasing number.
+  std::span<const GroupLabel> cell_tags() const;
+  std::span<const GroupLabel> facet_tags() const;
+
+  // All below are collective. What they return by reference is built on first use and then kept, so that a Subset
+  // keeps its loop plans. Lists have the same length and order on all ranks: a FacetGroup is left out only when it is
+  // empty everywhere.
+
+  /// Vertices (0), edges (1) or faces (2), below the dimension of the cells.
+  const Entities& entities(int dim) const;
+
+  /// One subset per block.
+  const std::vector<op2::Subset>& cells(const Tags& tags) const;
+
+  const std::vector<FacetGroup>& exterior_facets() const;
+
+  /// Throws if a group holds interior facets.
+  const std::vector<FacetGroup>& exterior_facets(const Tags& tags) const;
+
+  /// Interior facets appear from both sides. Unless a group is so named, "on_boundary" means all exterior facets.
+  const std::vector<FacetGroup>& facets(const Tags& tags) const;
+
+  /// Finds a point that all ranks give. Exactly one rank gets a cell, chosen independently of the partition; none does
+  /// if the point is outside.
+  std::optional<PointInCell> locate(std::span<const double> point) const;
+
+  /// This rank's share of the mesh as it is now, for from_slices(). Each cell, vertex and member of a group is on one
+  /// rank, and every rank lists every block and group. Cells and vertices keep their local order.
+  MeshArrays slice() const;
+
+  /// Where higher layers keep what they derive from this mesh. Not collective.
+  Cache& cache() const;
+
+  bool operator==(const Mesh&) const = default;
+
+ private:
+  friend Mesh refine(const Mesh& mesh);
+  std::shared_ptr<meshing::MeshState> state_;
+};
+
+/// Halves every edge, which cuts each cell into 2, 4 or 8. Groups and vertex numbers are kept. Collective.
+Mesh refine(const Mesh& mesh);
+
+}  // namespace weft

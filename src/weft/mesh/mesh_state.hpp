@@ -1,0 +1,48 @@
+#pragma once
+
+#include <weft/base/cache.hpp>
+#include <weft/mesh/cell_tree.hpp>
+#include <weft/mesh/part.hpp>
+
+#include <array>
+#include <compare>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace weft::meshing {
+
+/// What some Tags mean for one mesh, however they were spelt.
+struct Selection {
+  std::set<int> groups;
+  bool boundary = false;
+  auto operator<=>(const Selection&) const = default;
+};
+
+/// What lies behind a Mesh.
+struct MeshState {
+  Topology topology() const {
+    Topology result{.vertex_numbers = vertex_numbers};
+    for (const CellBlock& block : blocks) result.blocks.emplace_back(block.type, block.vertices.values());
+    return result;
+  }
+
+  op2::Dat<double> coordinates;
+  std::vector<std::int64_t> vertex_numbers;
+  Labels labels;
+  std::vector<CellBlock> blocks;
+  std::vector<std::vector<std::int64_t>> cell_numbers;  // per block
+  std::vector<std::vector<Mark>> marks;                 // per block
+
+  // Built on first use.
+  std::array<std::optional<Entities>, 3> entities;
+  std::map<Selection, std::vector<op2::Subset>> cell_subsets;
+  std::map<Selection, std::vector<FacetGroup>> facet_groups;
+  std::set<int> exterior_groups;  // those that are known to hold no interior facet
+  std::optional<CellTree> tree;
+  std::uint64_t tree_version = 0;
+  Cache cache;
+};
+
+}  // namespace weft::meshing

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <weft/base/buffer.hpp>
+#include <weft/mesh/mesh.hpp>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace weft::meshing {
+
+/// Leaves four bits of a 32-bit word for the number of an entity within its cell.
+constexpr std::int64_t max_cells_per_rank = std::int64_t{1} << 28;
+
+/// Says that a cell, or one of its facets, is in a group. An interior facet is marked from both sides.
+struct Mark {
+  static constexpr int whole_cell = -1;
+  std::int32_t cell;
+  int group;
+  int facet = whole_cell;
+};
+
+struct Labels {
+  std::vector<GroupLabel> cells, facets;
+};
+
+/// The cells of one type as the algorithms see them, whoever stores them.
+struct CellRows {
+  CellRows(CellType cell_type, std::span<const std::int32_t> cell_vertices)
+      : type(cell_type), arity(vertex_count(cell_type)), vertices(cell_vertices) {}
+
+  std::int32_t size() const { return static_cast<std::int32_t>(vertices.size() / arity); }
+  std::span<const std::int32_t> operator[](std::size_t cell) const { return vertices.subspan(cell * arity, arity); }
+
+  CellType type;
+  int arity;
+  std::span<const std::int32_t> vertices;
+};
+
+struct Topology {
+  int dimension() const { return weft::dimension(blocks.front().type); }
+
+  std::vector<CellRows> blocks;
+  std::span<const std::int64_t> vertex_numbers;
+};
+
+/// Some cells of a mesh with exactly the vertices that they touch, in no particular order and without owners.
+/// All ranks have the same block types and labels.
+struct Part {
+  struct Block {
+    CellRows rows() const { return {type, vertices}; }
+
+    CellType type;
+    std::vector<std::int32_t> vertices;  ///< local indices; each row goes by increasing input number
+    std::vector<std::int64_t> numbers;
+    std::vector<Mark> marks;
+  };
+
+  Topology topology() const {
+    Topology result{.vertex_numbers = vertex_numbers};
+    for (const Block& block : blocks) result.blocks.push_back(block.rows());
+    return result;
+  }
+  std::int64_t cell_count() const {
+    std::int64_t count = 0;
+    for (const Block& block : blocks) count += std::ssize(block.numbers);
+    return count;
+  }
+
+  int geometric_dimension = 0;
+  std::vector<double> coordinates;
+  std::vector<std::int64_t> vertex_numbers;
+  std::vector<Block> blocks;
+  Labels labels;
+};
+
+/// Throws if a rank would hold too many cells. Collective.
+void check_cell_limit(std::int64_t local_cells);
+
+/// A vector on huge pages, where page faults would otherwise cost more than the work.
+template <class T>
+std::vector<T> large_vector(std::size_t size, const T& value = {}) {
+  std::vector<T> values;
+  values.reserve(size);
+  prefer_huge_pages(values.data(), size * sizeof(T));
+  values.resize(size, value);
+  return values;
+}
+
+/// The rows of `values`, each `width` long, that `rows` lists.
+template <class T>
+std::vector<T> take_rows(const std::vector<T>& values, std::size_t width, std::span<const std::int32_t> rows) {
+  auto taken = large_vector<T>(rows.size() * width);
+  T* next = taken.data();
+  for (const std::int32_t row : rows) {
+    for (std::size_t i = 0; i < width; ++i) *next++ = values[row * width + i];
+  }
+  return taken;
+}
+
+/// The position of each value in a permutation.
+std::vector<std::int32_t> inverse(std::span<const std::int32_t> permutation);
+
+}  // namespace weft::meshing
