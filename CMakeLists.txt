@@ -20,7 +20,7 @@ target_compile_definitions(weft PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(weft
   PUBLIC MPI::MPI_C PkgConfig::PETSc
-  PRIVATE Basix::basix Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX PkgConfig::xxHash PNG::PNG pugixml::pugixml
+  PRIVATE Basix::basix Eigen3::Eigen fmt::fmt METIS::METIS OpenMP::OpenMP_CXX PkgConfig::xxHash PNG::PNG pugixml::pugixml
           ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # Weft calls no BLAS itself. Loading this one first makes it the one that PETSc and Basix get, whatever the system's
 # default is.

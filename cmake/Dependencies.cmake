@@ -13,3 +13,10 @@ pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Debian keeps each build of OpenBLAS in a folder of its own. Its default one starts threads that compete with ours.
 find_library(OpenBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp REQUIRED)
+
+# METIS installs neither a CMake package nor a pkg-config file.
+find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
+add_library(METIS::METIS UNKNOWN IMPORTED)
+set_target_properties(METIS::METIS PROPERTIES
+  IMPORTED_LOCATION ${METIS_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${METIS_INCLUDE_DIR})

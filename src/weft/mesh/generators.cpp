@@ -3,7 +3,7 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/mesh/number_index.hpp>
-#include <weft/mesh/part.hpp>
+#include <weft/mesh/partition.hpp>
 #include <weft/mesh/points.hpp>
 
 #include <algorithm>
@@ -154,7 +154,7 @@ Mesh generate(const Lattice& lattice) {
   add_vertices(lattice, share, part);
   part.blocks.push_back(make_cells(lattice, share, cells, NumberIndex(part.vertex_numbers)));
   for (int side = 0; side < 2 * lattice.dim; ++side) part.labels.facets.push_back({side + 1, lattice.side_names[side]});
-  return Mesh(std::move(part));
+  return Mesh(balanced(std::move(part)));
 }
 
 }  // namespace

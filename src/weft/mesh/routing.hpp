@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/base/communicator.hpp>
+#include <weft/mesh/part.hpp>
 
 #include <cstdint>
 #include <vector>
@@ -25,6 +26,30 @@ AdjacencyList<T> deliver(const std::vector<T>& items, const Destination& destina
   return world().exchange(bucket<T>(world().size(), [&](auto add) {
     for (const T& item : items) add(destination(item), item);
   }));
+}
+
+/// The lists of all ranks, one after the other. Collective.
+template <class T>
+std::vector<T> join_lists(const std::vector<T>& items) {
+  std::vector<T> all = deliver(items, [](const T&) { return 0; }).values;
+  world().broadcast(all);
+  return all;
+}
+
+/// The positions in a list, grouped by `destination(position)`.
+template <class Destination>
+AdjacencyList<std::int32_t> rows_by_rank(std::size_t rows, const Destination& destination) {
+  return bucket<std::int32_t>(world().size(), [&](auto add) {
+    for (std::size_t row = 0; row < rows; ++row) add(destination(row), static_cast<std::int32_t>(row));
+  });
+}
+
+/// Sends each rank the rows of `values` that `rows` lists for it, and returns what arrives, by sender. Collective.
+template <class T>
+AdjacencyList<T> send_rows(const std::vector<T>& values, int width, const AdjacencyList<std::int32_t>& rows) {
+  AdjacencyList<T> outgoing{take_rows(values, width, rows.values), rows.offsets};
+  for (std::int64_t& offset : outgoing.offsets) offset *= width;
+  return world().exchange(outgoing);
 }
 
 /// Delivers questions and returns their answers, in the same order. `answer` gets all the questions that have come to

@@ -1,0 +1,114 @@
+#include <weft/mesh/input_checks.hpp>
+
+#include <weft/base/communicator.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/mesh/matching.hpp>
+#include <weft/mesh/simplex.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace weft::meshing {
+namespace {
+
+void check_numbers(std::span<const std::int64_t> numbers, std::size_t rows, std::string_view owner) {
+  if (numbers.size() != rows) fail("{} {} numbers are given where {} are needed", numbers.size(), owner, rows);
+  if (rows > std::numeric_limits<std::int32_t>::max()) fail("{} {} numbers are too many for one rank", rows, owner);
+  const auto negative = std::ranges::find_if(numbers, [](std::int64_t number) { return number < 0; });
+  if (negative != numbers.end()) fail("the {} number {} is negative", owner, *negative);
+}
+
+void check_vertices(const MeshArrays& arrays) {
+  if (arrays.coordinates.empty() && arrays.vertex_numbers.empty()) return;
+  const int dim = arrays.geometric_dimension;
+  if (dim < 1 || dim > 3) fail("the geometric dimension of a mesh must be 1, 2 or 3, not {}", dim);
+  if (arrays.coordinates.size() % dim != 0)
+    fail("{} coordinates do not make points of {} each", arrays.coordinates.size(), dim);
+  check_numbers(arrays.vertex_numbers, arrays.coordinates.size() / dim, "vertex");
+  for (std::size_t i = 0; i < arrays.coordinates.size(); ++i) {
+    if (std::isfinite(arrays.coordinates[i])) continue;
+    fail("vertex {} has {} = {}, which is not finite", arrays.vertex_numbers[i / dim], "xyz"[i % dim],
+         arrays.coordinates[i]);
+  }
+}
+
+std::string vertices_of(const Topology& topology, const Incidence& cell) {
+  return describe(entity_key(topology, topology.dimension(), cell));
+}
+
+void check_volumes(const Part& part) {
+  const Topology topology = part.topology();
+  const Points points{part.geometric_dimension, part.coordinates};
+  for (int block = 0; block < std::ssize(part.blocks); ++block) {
+    const CellRows& rows = topology.blocks[block];
+    for (std::int32_t cell = 0, cells = rows.size(); cell < cells; ++cell) {
+      if (!Simplex(points, rows[cell]).is_degenerate()) continue;
+      fail("cell {} is degenerate: its vertices {} span no {}", part.blocks[block].numbers[cell],
+           vertices_of(topology, {block, cell, 0}), std::array{"length", "area", "volume"}[points.dim - 1]);
+    }
+  }
+}
+
+void check_local_twins(const Part& part) {
+  const Topology topology = part.topology();
+  const LocalEntities distinct = identify_entities(topology, topology.dimension());
+  if (distinct.count == part.cell_count()) return;
+  std::vector<std::int64_t> first_number(distinct.count, -1);
+  for (int block = 0; block < std::ssize(part.blocks); ++block) {
+    for (std::int32_t cell = 0; cell < topology.blocks[block].size(); ++cell) {
+      const std::int64_t number = part.blocks[block].numbers[cell];
+      const std::int64_t twin = std::exchange(first_number[distinct.of_cells[block][cell]], number);
+      if (twin >= 0)
+        fail("cells {} and {} have the same vertices {}", twin, number, vertices_of(topology, {block, cell, 0}));
+    }
+  }
+}
+
+void check_remote_twins(const Part& part) {
+  const Topology topology = part.topology();
+  const auto cells =
+      incidences_among(topology, topology.dimension(), std::vector<std::uint8_t>(part.vertex_numbers.size(), 1));
+  const std::vector<Match> matches = match(topology, topology.dimension(), cells);
+  world().fail_together([&] {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (matches[i].claims == 1) continue;
+      fail("cell {} and another have the same vertices {}", part.blocks[cells[i].block].numbers[cells[i].cell],
+           vertices_of(topology, cells[i]));
+    }
+  });
+}
+
+}  // namespace
+
+void check_arrays(const MeshArrays& arrays) {
+  check_vertices(arrays);
+  for (const CellArray& cells : arrays.cells) {
+    const int arity = vertex_count(cells.type);
+    if (cells.vertices.size() % arity != 0) {
+      fail("{} vertices do not make {} cells of {} each", cells.vertices.size(), name(cells.type), arity);
+    }
+    check_numbers(cells.numbers, cells.vertices.size() / arity, "cell");
+  }
+  for (const TaggedFacets& group : arrays.facet_groups) check_numbers(group.vertices, group.vertices.size(), "vertex");
+}
+
+void check_cell_type(CellType type, int geometric_dimension) {
+  if (dimension(type) > geometric_dimension) {
+    fail("{} cells need {} coordinates per vertex, not {}", name(type), dimension(type), geometric_dimension);
+  }
+  if (dimension(type) < geometric_dimension) {
+    fail("{} in {}D ({} cells with {} coordinates per vertex) are not supported",
+         dimension(type) == 1 ? "curves" : "surfaces", geometric_dimension, name(type), geometric_dimension);
+  }
+}
+
+void check_cells(const Part& part, bool scattered) {
+  world().fail_together([&] {
+    check_volumes(part);
+    check_local_twins(part);
+  });
+  if (scattered) check_remote_twins(part);
+}
+
+}  // namespace weft::meshing
