@@ -1,0 +1,121 @@
+#include <weft/io/gmsh/contents.hpp>
+
+#include <weft/base/log.hpp>
+#include <weft/mesh/points.hpp>
+
+#include <cmath>
+#include <limits>
+
+namespace weft::gmsh {
+namespace {
+
+int cell_dimension(const Contents& contents) {
+  int highest = 0;
+  for (int dim = 3; dim > 0; --dim) {
+    const Elements& elements = contents.elements[dim];
+    if (elements.unsupported != nullptr) {
+      fail("the {} is not supported; cells must be straight lines, triangles or tetrahedra",
+           elements.unsupported->name());
+    }
+    if (!elements.numbers.empty()) highest = std::max(highest, dim);
+  }
+  if (highest == 0) fail("the file holds no cells; was the model meshed before it was saved?");
+  return highest;
+}
+
+/// Nodes in no cell, such as the centre of an arc, have no say.
+meshing::Box box_of_cells(const Contents& contents, std::vector<std::int64_t> used) {
+  std::ranges::sort(used);
+  const meshing::Points points{3, contents.coordinates};
+  meshing::Box box;
+  for (std::size_t node = 0; node < points.size(); ++node) {
+    if (std::ranges::binary_search(used, contents.node_numbers[node])) box.include(points[node]);
+  }
+  return box;
+}
+
+/// Whether the coordinates from axis `dim` on are constant, to rounding.
+bool is_flat(const meshing::Box& box, int dim) {
+  double extent = 0;
+  for (int axis = 0; axis < dim; ++axis) extent = std::max(extent, box.high[axis] - box.low[axis]);
+  for (int axis = dim; axis < 3; ++axis) {
+    const double rounding = 1e-12 * extent + 8 * std::numeric_limits<double>::epsilon() * std::abs(box.low[axis]);
+    if (box.high[axis] - box.low[axis] > rounding) return false;
+  }
+  return true;
+}
+
+/// Gmsh always stores three coordinates.
+std::vector<double> leading_coordinates(Contents& contents, int dim) {
+  if (dim == 3) return std::move(contents.coordinates);
+  if (!is_flat(meshing::bounding_box({3, contents.coordinates}), dim) &&
+      !is_flat(box_of_cells(contents, contents.elements[dim].nodes), dim)) {
+    fail(
+        "its cells are {}, and {} are not supported. If a {} was meant, put it in a physical group: Gmsh saves only "
+        "the elements of groups once there is one",
+        dim == 1 ? "lines that do not run along x" : "triangles outside a plane of constant z",
+        dim == 1 ? "curves in 2D or 3D" : "surfaces in 3D", dim == 1 ? "surface" : "volume");
+  }
+  std::vector<double> kept(contents.node_numbers.size() * dim);
+  for (std::size_t node = 0; node < contents.node_numbers.size(); ++node) {
+    std::copy_n(&contents.coordinates[3 * node], dim, &kept[dim * node]);
+  }
+  return kept;
+}
+
+/// A name without elements is no tag, or a condition on it would silently do nothing.
+void report_empty_groups(const Elements& cells, const Elements& facets) {
+  std::string names;
+  for (const Elements* elements : {&cells, &facets}) {
+    for (const auto& [number, name] : elements->group_names) {
+      if (!elements->groups.contains(number)) names += fmt::format("{} \"{}\"", names.empty() ? "" : ",", name);
+    }
+  }
+  if (!names.empty()) warn("the mesh file names physical groups without elements, which are left out:" + names);
+}
+
+}  // namespace
+
+int read_dimension(Scanner& in) {
+  const int dim = in.integer("a dimension");
+  if (dim < 0 || dim > 3) in.fail_here(fmt::format("a dimension must be 0 to 3, not {}", dim));
+  return dim;
+}
+
+int read_group(Scanner& in) {
+  const int group = in.integer("a physical group");
+  if (group == std::numeric_limits<int>::min())
+    in.fail_here(fmt::format("the physical group {} is out of range", group));
+  return std::abs(group);
+}
+
+void read_point(Scanner& in, Contents& contents) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const double value = in.real("a coordinate");
+    if (!std::isfinite(value)) in.fail_here(fmt::format("the coordinate {} is not finite", value));
+    contents.coordinates.push_back(value);
+  }
+}
+
+MeshArrays to_arrays(Contents contents) {
+  const int dim = cell_dimension(contents);
+  MeshArrays arrays{.geometric_dimension = dim, .coordinates = leading_coordinates(contents, dim)};
+  arrays.vertex_numbers = std::move(contents.node_numbers);
+
+  Elements &cells = contents.elements[dim], &facets = contents.elements[dim - 1];
+  report_empty_groups(cells, facets);
+  for (auto& [number, members] : cells.groups) {
+    for (std::int64_t& member : members) member = cells.numbers[member];
+    arrays.cell_groups.push_back({number, cells.group_names[number], std::move(members)});
+  }
+  for (const auto& [number, members] : facets.groups) {
+    TaggedFacets& group = arrays.facet_groups.emplace_back(TaggedFacets{number, facets.group_names[number]});
+    for (const std::int64_t member : members)
+      std::copy_n(&facets.nodes[member * dim], dim, std::back_inserter(group.vertices));
+  }
+  constexpr std::array simplices{CellType::interval, CellType::triangle, CellType::tetrahedron};
+  arrays.cells.push_back({simplices[dim - 1], std::move(cells.nodes), std::move(cells.numbers)});
+  return arrays;
+}
+
+}  // namespace weft::gmsh

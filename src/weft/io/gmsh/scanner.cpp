@@ -1,0 +1,84 @@
+#include <weft/io/gmsh/scanner.hpp>
+
+#include <cctype>
+#include <string>
+
+namespace weft::gmsh {
+
+bool same_name(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+std::size_t Scanner::bounded(std::int64_t count, std::int64_t numbers, const char* records) const {
+  const int least_bytes = encoding.binary ? 4 : 2;
+  if (count < 0 || count > (end_ - next_) / (numbers * least_bytes)) {
+    fail_here(
+        fmt::format("{} {} are announced, which the remaining {} bytes cannot hold", count, records, end_ - next_));
+  }
+  return count;
+}
+
+void Scanner::skip_real(const char* what) {
+  if (encoding.binary) {
+    raw<double>(what);
+    return;
+  }
+  skip_space();
+  if (next_ == end_) fail_expected(what);
+  next_ = std::find_if(next_, end_, is_space);
+}
+
+void Scanner::end_line() {
+  for (; next_ != end_; ++next_) {
+    if (*next_ == '\n') {
+      ++next_;
+      return;
+    }
+    if (!is_space(*next_)) fail_expected("the end of the line");
+  }
+}
+
+std::string_view Scanner::line() {
+  const char* last = std::find(next_, end_, '\n');
+  const char* first = std::find_if_not(next_, last, is_space);
+  next_ = last == end_ ? end_ : last + 1;
+  while (last != first && is_space(last[-1])) --last;
+  return {first, last};
+}
+
+std::string_view Scanner::next_section() {
+  while (next_ != end_) {
+    const std::string_view found = line();
+    if (found.size() > 1 && found.front() == '$') return found.substr(1);
+  }
+  return {};
+}
+
+void Scanner::end_section(std::string_view name) {
+  const std::string last = fmt::format("$End{}", name);
+  skip_space();
+  const Scanner before = *this;
+  if (!same_name(line(), last)) before.fail_expected(last);
+}
+
+void Scanner::skip_section(std::string_view name) {
+  const std::string last = fmt::format("$End{}", name);
+  while (!same_name(line(), last)) {
+    if (next_ == end_) fail_expected(last);
+  }
+}
+
+void Scanner::fail_here(std::string_view cause) const {
+  if (encoding.binary) fail("byte {}: {}", next_ - begin_, cause);
+  fail("line {}: {}", std::count(begin_, next_, '\n') + 1, cause);
+}
+
+void Scanner::fail_expected(std::string_view what) const {
+  if (next_ == end_) fail_here(fmt::format("the file ends where {} should be", what));
+  constexpr std::ptrdiff_t longest_quote = 40;
+  std::string found(next_, std::find_if(next_, next_ + std::min(longest_quote, end_ - next_), is_space));
+  std::ranges::replace_if(found, [](unsigned char c) { return std::isprint(c) == 0; }, '?');
+  fail_here(fmt::format("expected {}, but found '{}'", what, found));
+}
+
+}  // namespace weft::gmsh

@@ -1,0 +1,137 @@
+#include <weft/io/gmsh/version4.hpp>
+
+#include <set>
+
+namespace weft::gmsh::version4 {
+namespace {
+
+std::size_t read_count(Scanner& in, int numbers, const char* records) {
+  return in.bounded(in.size("a count"), numbers, records);
+}
+
+std::vector<int> read_integers(Scanner& in, const char* records) {
+  std::vector<int> values(read_count(in, 1, records));
+  for (int& value : values) value = in.integer("an integer");
+  return values;
+}
+
+std::array<std::size_t, 4> read_entity_counts(Scanner& in) {
+  std::array<std::size_t, 4> counts{};
+  for (std::size_t& count : counts) count = read_count(in, 5, "entities");
+  return counts;
+}
+
+/// Reads what all entities end with, and returns the physical groups.
+std::vector<int> read_entity_groups(Scanner& in, int dim) {
+  for (int i = 0; i < (dim == 0 ? 3 : 6); ++i) in.skip_real("a bounding box");
+  std::vector<int> groups(read_count(in, 1, "physical groups"));
+  for (int& group : groups) group = read_group(in);
+  if (dim > 0) read_integers(in, "bounding entities");
+  return groups;
+}
+
+/// Reads the blocks of a section of nodes or elements. `read_block` returns how many it found.
+template <class ReadBlock>
+void read_blocks(Scanner& in, int numbers, const char* records, const ReadBlock& read_block) {
+  const std::size_t blocks = read_count(in, 4, "blocks"), announced = read_count(in, numbers, records);
+  in.size("the lowest number");
+  in.size("the highest number");
+  std::size_t found = 0;
+  for (std::size_t block = 0; block < blocks; ++block) found += read_block();
+  if (found != announced)
+    in.fail_here(fmt::format("{} {} were announced, but the blocks hold {}", announced, records, found));
+}
+
+std::size_t read_node_block(Scanner& in, Contents& contents) {
+  const int dim = read_dimension(in);
+  in.integer("an entity");
+  const int parameters = in.integer("0 or 1") != 0 ? dim : 0;
+  const std::size_t count = read_count(in, 4, "nodes");
+  for (std::size_t node = 0; node < count; ++node) contents.node_numbers.push_back(in.size("a node number"));
+  for (std::size_t node = 0; node < count; ++node) {
+    read_point(in, contents);
+    for (int i = 0; i < parameters; ++i) in.skip_real("a parametric coordinate");
+    in.end_record();
+  }
+  return count;
+}
+
+/// A file need not describe its entities, but one that leaves out only some may have lost their groups.
+std::vector<int> groups_of(const Scanner& in, const Entities& entities, int dim, int entity) {
+  if (entities.empty()) return {};
+  const auto found = entities.find({dim, entity});
+  if (found == entities.end())
+    in.fail_here(fmt::format("the entity {} of dimension {} is missing from $Entities", entity, dim));
+  return found->second;
+}
+
+std::size_t read_element_block(Scanner& in, const Entities& entities, Contents& contents) {
+  const int dim = read_dimension(in), entity = in.integer("an entity");
+  const ElementType& type = read_element_type(in);
+  if (type.dimension != dim) in.fail_here(fmt::format("an entity of dimension {} cannot hold a {}", dim, type.name()));
+  const std::size_t count = read_count(in, 1 + type.nodes, "elements");
+  Elements& elements = contents.elements[dim];
+  if (!type.is_supported()) {
+    for (std::size_t i = 0; i < count * (1 + type.nodes); ++i) in.size("a number");
+    if (count > 0) elements.unsupported = &type;
+    return count;
+  }
+  const std::size_t first = elements.numbers.size();
+  for (const int group : groups_of(in, entities, dim, entity)) {
+    if (count == 0) break;
+    std::vector<std::int64_t>& members = elements.groups[group];
+    for (std::size_t i = 0; i < count; ++i) members.push_back(static_cast<std::int64_t>(first + i));
+  }
+  elements.numbers.resize(first + count);
+  elements.nodes.resize((first + count) * type.nodes);
+  for (std::size_t element = first; element < first + count; ++element) {
+    elements.numbers[element] = in.size("an element number");
+    for (int node = 0; node < type.nodes; ++node)
+      elements.nodes[element * type.nodes + node] = in.size("a node number");
+    in.end_record();
+  }
+  return count;
+}
+
+}  // namespace
+
+void read_entities(Scanner& in, Entities& entities) {
+  const auto counts = read_entity_counts(in);
+  for (int dim = 0; dim <= 3; ++dim) {
+    for (std::size_t i = 0; i < counts[dim]; ++i) {
+      const int entity = in.integer("an entity");
+      entities[{dim, entity}] = read_entity_groups(in, dim);
+    }
+  }
+}
+
+void read_partitioned_entities(Scanner& in, Entities& entities) {
+  const std::int64_t partitions = in.size("a count");
+  for (std::size_t left = 2 * read_count(in, 2, "ghost entities"); left > 0; --left) in.integer("an integer");
+  const auto counts = read_entity_counts(in);
+  std::set<int> present;
+  for (int dim = 0; dim <= 3; ++dim) {
+    for (std::size_t i = 0; i < counts[dim]; ++i) {
+      const int entity = in.integer("an entity"), parent_dim = read_dimension(in);
+      in.integer("an entity");
+      const std::vector<int> owners = read_integers(in, "partitions");
+      if (owners.size() == 1) present.insert(owners[0]);
+      const std::vector<int> groups = read_entity_groups(in, dim);
+      // A border between partitions may repeat the groups of the entity that it cuts through.
+      entities[{dim, entity}] = parent_dim == dim ? groups : std::vector<int>();
+    }
+  }
+  if (partitions > 1 && present.size() == 1) {
+    in.fail_here(fmt::format("the file holds only one of {} partitions; save the mesh in a single file", partitions));
+  }
+}
+
+void read_nodes(Scanner& in, Contents& contents) {
+  read_blocks(in, 4, "nodes", [&] { return read_node_block(in, contents); });
+}
+
+void read_elements(Scanner& in, const Entities& entities, Contents& contents) {
+  read_blocks(in, 2, "elements", [&] { return read_element_block(in, entities, contents); });
+}
+
+}  // namespace weft::gmsh::version4

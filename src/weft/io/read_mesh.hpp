@@ -1,0 +1,13 @@
+#pragma once
+
+#include <weft/mesh/mesh.hpp>
+
+#include <filesystem>
+
+namespace weft {
+
+/// Reads a Gmsh file (.msh, version 2.2 or 4.1, text or binary) on rank 0 and distributes the mesh. Physical groups
+/// become tags, and the file's node and element numbers the input numbers. Collective.
+Mesh read_mesh(const std::filesystem::path& file);
+
+}  // namespace weft
