@@ -30,7 +30,7 @@ void Scanner::skip_real(const char* what) {
 
 void Scanner::end_line() {
   for (; next_ != end_; ++next_) {
-    if (*next_ == '\n') {
+    if (ends_line(next_)) {
       ++next_;
       return;
     }
@@ -39,7 +39,8 @@ void Scanner::end_line() {
 }
 
 std::string_view Scanner::line() {
-  const char* last = std::find(next_, end_, '\n');
+  const char* last = next_;
+  while (last != end_ && !ends_line(last)) ++last;
   const char* first = std::find_if_not(next_, last, is_space);
   next_ = last == end_ ? end_ : last + 1;
   while (last != first && is_space(last[-1])) --last;
@@ -70,11 +71,11 @@ void Scanner::skip_section(std::string_view name) {
 
 void Scanner::fail_here(std::string_view cause) const {
   if (encoding.binary) fail("byte {}: {}", next_ - begin_, cause);
-  fail("line {}: {}", std::count(begin_, next_, '\n') + 1, cause);
+  fail("line {}: {}", 1 + std::count_if(begin_, next_, [this](const char& c) { return ends_line(&c); }), cause);
 }
 
 void Scanner::fail_expected(std::string_view what) const {
-  if (next_ == end_) fail_here(fmt::format("the file ends where {} should be", what));
+  if (next_ == end_) fail_here(fmt::format("the file ends where {:.60} should be", what));
   constexpr std::ptrdiff_t longest_quote = 40;
   std::string found(next_, std::find_if(next_, next_ + std::min(longest_quote, end_ - next_), is_space));
   std::ranges::replace_if(found, [](unsigned char c) { return std::isprint(c) == 0; }, '?');

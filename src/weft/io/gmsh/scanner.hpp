@@ -75,6 +75,7 @@ class Scanner {
 
  private:
   static bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+  bool ends_line(const char* at) const { return *at == '\n' || (*at == '\r' && (at + 1 == end_ || at[1] != '\n')); }
   void skip_space() { next_ = std::find_if_not(next_, end_, is_space); }
   [[noreturn]] void fail_expected(std::string_view what) const;
 

@@ -1,6 +1,7 @@
 #include <weft/io/gmsh/version4.hpp>
 
 #include <set>
+#include <span>
 
 namespace weft::gmsh::version4 {
 namespace {
@@ -56,17 +57,20 @@ std::size_t read_node_block(Scanner& in, Contents& contents) {
   return count;
 }
 
-/// A file need not describe its entities, but one that leaves out only some may have lost their groups.
-std::vector<int> groups_of(const Scanner& in, const Entities& entities, int dim, int entity) {
-  if (entities.empty()) return {};
-  const auto found = entities.find({dim, entity});
-  if (found == entities.end())
-    in.fail_here(fmt::format("the entity {} of dimension {} is missing from $Entities", entity, dim));
-  return found->second;
+[[noreturn]] void fail_split(const Scanner& in, const Entities& entities) {
+  in.fail_here(
+      fmt::format("the file holds only one of {} partitions; save the mesh in a single file", entities.partitions));
 }
 
-std::size_t read_element_block(Scanner& in, const Entities& entities, Contents& contents) {
-  const int dim = read_dimension(in), entity = in.integer("an entity");
+/// A file need not describe its entities, but one that leaves out only some may have lost their groups.
+Entity find_entity(const Scanner& in, const Entities& entities, int dim, int number) {
+  if (entities.known.empty()) return {};
+  if (const auto found = entities.known.find({dim, number}); found != entities.known.end()) return found->second;
+  if (entities.partitions > 1) fail_split(in, entities);  // these are its ghost cells
+  in.fail_here(fmt::format("the entity {} of dimension {} is missing from $Entities", number, dim));
+}
+
+std::size_t read_element_block(Scanner& in, int dim, std::span<const int> groups, Contents& contents) {
   const ElementType& type = read_element_type(in);
   if (type.dimension != dim) in.fail_here(fmt::format("an entity of dimension {} cannot hold a {}", dim, type.name()));
   const std::size_t count = read_count(in, 1 + type.nodes, "elements");
@@ -77,7 +81,7 @@ std::size_t read_element_block(Scanner& in, const Entities& entities, Contents& 
     return count;
   }
   const std::size_t first = elements.numbers.size();
-  for (const int group : groups_of(in, entities, dim, entity)) {
+  for (const int group : groups) {
     if (count == 0) break;
     std::vector<std::int64_t>& members = elements.groups[group];
     for (std::size_t i = 0; i < count; ++i) members.push_back(static_cast<std::int64_t>(first + i));
@@ -100,29 +104,24 @@ void read_entities(Scanner& in, Entities& entities) {
   for (int dim = 0; dim <= 3; ++dim) {
     for (std::size_t i = 0; i < counts[dim]; ++i) {
       const int entity = in.integer("an entity");
-      entities[{dim, entity}] = read_entity_groups(in, dim);
+      entities.known[{dim, entity}] = {read_entity_groups(in, dim)};
     }
   }
 }
 
 void read_partitioned_entities(Scanner& in, Entities& entities) {
-  const std::int64_t partitions = in.size("a count");
+  entities.partitions = in.size("a count");
   for (std::size_t left = 2 * read_count(in, 2, "ghost entities"); left > 0; --left) in.integer("an integer");
   const auto counts = read_entity_counts(in);
-  std::set<int> present;
   for (int dim = 0; dim <= 3; ++dim) {
     for (std::size_t i = 0; i < counts[dim]; ++i) {
       const int entity = in.integer("an entity"), parent_dim = read_dimension(in);
       in.integer("an entity");
-      const std::vector<int> owners = read_integers(in, "partitions");
-      if (owners.size() == 1) present.insert(owners[0]);
+      const std::vector<int> partitions = read_integers(in, "partitions");
       const std::vector<int> groups = read_entity_groups(in, dim);
       // A border between partitions may repeat the groups of the entity that it cuts through.
-      entities[{dim, entity}] = parent_dim == dim ? groups : std::vector<int>();
+      entities.known[{dim, entity}] = {parent_dim == dim ? groups : std::vector<int>(), partitions};
     }
-  }
-  if (partitions > 1 && present.size() == 1) {
-    in.fail_here(fmt::format("the file holds only one of {} partitions; save the mesh in a single file", partitions));
   }
 }
 
@@ -131,7 +130,14 @@ void read_nodes(Scanner& in, Contents& contents) {
 }
 
 void read_elements(Scanner& in, const Entities& entities, Contents& contents) {
-  read_blocks(in, 2, "elements", [&] { return read_element_block(in, entities, contents); });
+  std::set<int> partitions;
+  read_blocks(in, 2, "elements", [&] {
+    const int dim = read_dimension(in);
+    const Entity entity = find_entity(in, entities, dim, in.integer("an entity"));
+    if (entity.partitions.size() == 1) partitions.insert(entity.partitions[0]);
+    return read_element_block(in, dim, entity.groups, contents);
+  });
+  if (entities.partitions > 1 && partitions.size() == 1) fail_split(in, entities);
 }
 
 }  // namespace weft::gmsh::version4

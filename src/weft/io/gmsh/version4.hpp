@@ -8,8 +8,15 @@
 
 namespace weft::gmsh::version4 {
 
-/// The physical groups of each geometric entity, by its dimension and number.
-using Entities = std::map<std::pair<int, int>, std::vector<int>>;
+struct Entity {
+  std::vector<int> groups;
+  std::vector<int> partitions;
+};
+
+struct Entities {
+  std::map<std::pair<int, int>, Entity> known;  ///< by dimension and number
+  std::int64_t partitions = 0;
+};
 
 void read_entities(Scanner& in, Entities& entities);
 void read_partitioned_entities(Scanner& in, Entities& entities);
