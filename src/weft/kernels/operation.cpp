@@ -63,6 +63,6 @@ const Meaning& meaning(Op op) {
 
 const char* spelling(Op op) { return meaning(op).spelling; }
 
-double apply(Op op, std::span<const double> operands) { return meaning(op).apply(operands); }
+double evaluate(Op op, std::span<const double> operands) { return meaning(op).apply(operands); }
 
 }  // namespace weft::kernels

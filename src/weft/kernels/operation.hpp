@@ -56,6 +56,6 @@ constexpr bool is_commutative(Op op) { return op == Op::add || op == Op::multipl
 const char* spelling(Op op);
 
 /// A pointwise operation's value. Booleans are 0 and 1.
-double apply(Op op, std::span<const double> operands);
+double evaluate(Op op, std::span<const double> operands);
 
 }  // namespace weft::kernels

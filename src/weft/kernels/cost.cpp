@@ -1,0 +1,26 @@
+#include <weft/kernels/cost.hpp>
+
+#include <weft/kernels/traversal.hpp>
+
+namespace weft::kernels {
+namespace {
+
+template <class Repeats>
+std::int64_t count_operations(std::span<const Node> roots, const Repeats& repeats) {
+  std::int64_t count = 0;
+  for (const Node& node : post_order(roots)) {
+    if (is_leaf(node) || node->op == Op::negate) continue;
+    count += repeats((node->op == Op::sum ? node.operand(0) : node).free_indices());
+  }
+  return count;
+}
+
+}  // namespace
+
+std::int64_t count_flops(std::span<const Node> roots) { return count_operations(roots, volume); }
+
+std::int64_t code_size(std::span<const Node> roots, const Indices& unrolled) {
+  return count_operations(roots, [&](const Indices& free) { return volume(free) / volume(without(free, unrolled)); });
+}
+
+}  // namespace weft::kernels

@@ -1,0 +1,137 @@
+#include <weft/kernels/emit/body.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/kernels/emit/schedule.hpp>
+#include <weft/kernels/emit/values.hpp>
+#include <weft/kernels/traversal.hpp>
+
+namespace weft::kernels {
+namespace {
+
+class BodyWriter {
+ public:
+  BodyWriter(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings)
+      : code_(code), frame_(frame), kernel_(kernel), bindings_(bindings) {
+    for (const Node& node : post_order(kernel.values())) {
+      invariant(node->op != Op::symbol && node->op != Op::label, "the front end has replaced its symbols");
+      const bool varies =
+          node->op == Op::load
+              ? global_of(node) == nullptr
+              : std::ranges::any_of(node->operands, [&](const Node& x) { return varying_.contains(x); });
+      if (varies) varying_.insert(node);
+    }
+  }
+
+  void write(const std::vector<Statement>& statements) {
+    scopes_.emplace_back();
+    for (const Statement& statement : statements) write(statement);
+    scopes_.pop_back();
+  }
+
+ private:
+  struct Scope {
+    NodeMap<std::string> variables, array_entries;
+  };
+
+  void write(const Statement& statement) {
+    using enum Statement::Kind;
+    if (statement.kind == loop) {
+      code_.open("for (long {0} = 0; {0} < {1}; ++{0})", name(statement.indices[0]), statement.indices[0].extent());
+      write(statement.body);
+      return code_.close();
+    }
+    if (statement.kind == store) {
+      const auto& [argument, offset, result] = *statement.store;
+      return code_.line("out{}[{}] = {};", argument, text(offset),
+                        converted(value(result), kernel_.parameters[argument].type, true));
+    }
+    const Node& node = *statement.node;
+    switch (statement.kind) {
+      case evaluate: {
+        std::vector<Value> operands;
+        for (const Node& operand : node->operands) operands.push_back(value(operand));
+        const std::string result = applied(node->op, operands, node->type);
+        return code_.line("const {} {} = {};", type_of(node), new_variable(node), result);
+      }
+      case start_sum:
+        return code_.line("{} {} = {{0}};", type_of(node), new_variable(node));
+      case accumulate:
+        return code_.line("{} += {};", value(node).text, value(node.operand(0)).text);
+      case declare_array: {
+        const std::string array = fmt::format("a{}", ++count_);
+        frame_.declare_array(code_, array, type_of(node), volume(statement.indices));
+        scopes_.back().array_entries[node] = fmt::format("{}[{}]", array, text(Offset::row_major(statement.indices)));
+        return;
+      }
+      default:
+        return code_.line("{} = {};", *find(node, &Scope::array_entries), value(node).text);
+    }
+  }
+
+  const GlobalBinding* global_of(const Node& load) const {
+    return std::get_if<GlobalBinding>(&bindings_.parameters[load->number]);
+  }
+
+  std::string type_of(const Node& node) const { return c_type(node->type, varying_.contains(node)); }
+
+  const std::string& new_variable(const Node& node) {
+    return scopes_.back().variables[node] = fmt::format("t{}", ++count_);
+  }
+
+  const std::string* find(const Node& node, NodeMap<std::string> Scope::* names) const {
+    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+      if (const auto entry = ((*scope).*names).find(node); entry != ((*scope).*names).end()) return &entry->second;
+    }
+    return nullptr;
+  }
+
+  Value value(const Node& node) { return {text(node), node->type, varying_.contains(node)}; }
+
+  std::string text(const Node& node) {
+    if (node->op == Op::literal) {
+      const std::string digits = c_literal(node->value, node->type);
+      return node->value < 0 ? "(" + digits + ")" : digits;
+    }
+    if (node->op == Op::load) {
+      const GlobalBinding* global = global_of(node);
+      const std::string array =
+          global != nullptr ? frame_.pointer(global->pointer, c_name(node->type)) : fmt::format("in{}", node->number);
+      return fmt::format("{}[{}]", array, text(node->offset));
+    }
+    if (node->op == Op::table) {
+      Offset offset = node->offset;
+      offset.constant += frame_.table_start(*node->table);
+      if (node->operands.empty()) return fmt::format("T[{}]", text(offset));
+      invariant(!varying_.contains(node), "all elements of a loop use one slice of a table");
+      return fmt::format("T[{} + {} * {}]", text(offset), node->table->slice_size(), text(node.operand(0)));
+    }
+    const std::string* variable = find(node, &Scope::variables);
+    return variable != nullptr ? *variable : *find(node, &Scope::array_entries);
+  }
+
+  std::string text(const Offset& offset) {
+    std::string result = std::to_string(offset.constant);
+    for (const auto& [index, stride] : offset.terms) result += fmt::format(" + {} * {}", stride, name(index));
+    return result;
+  }
+
+  // By first use, so that the text does not depend on how many indices the program has made before.
+  std::string name(Index index) { return fmt::format("i{}", indices_.emplace(index, indices_.size()).first->second); }
+
+  Code& code_;
+  Frame& frame_;
+  const Kernel& kernel_;
+  const Bindings& bindings_;
+  NodeSet varying_;
+  std::vector<Scope> scopes_;
+  std::map<Index, std::size_t> indices_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings) {
+  BodyWriter(code, frame, kernel, bindings).write(schedule(kernel));
+}
+
+}  // namespace weft::kernels

@@ -1,0 +1,79 @@
+#include <weft/kernels/emit/frame.hpp>
+
+#include <weft/base/fail.hpp>
+
+#include <cmath>
+
+namespace weft::kernels {
+namespace {
+constexpr std::size_t max_stack_bytes = std::size_t{128} << 10;
+constexpr std::size_t max_scratch_bytes = std::size_t{2} << 30;
+}  // namespace
+
+std::string c_literal(double value, ScalarType type) {
+  if (type <= ScalarType::int32) return fmt::format("{:.0f}", value);
+  const char* suffix = type == ScalarType::float32 ? "f" : "";
+  if (std::isnan(value)) return fmt::format("__builtin_nan{}(\"\")", suffix);
+  if (std::isinf(value)) return fmt::format("{}__builtin_inf{}()", value < 0 ? "-" : "", suffix);
+  const std::string digits = fmt::format("{}", value);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0" : "") + suffix;
+}
+
+std::string Frame::pointer(int position, const std::string& element_type) {
+  pointer_types_.emplace(position, element_type);
+  return fmt::format("p{}", position);
+}
+
+int Frame::table_start(const Table& table) {
+  for (const auto& [known, start] : table_starts_) {
+    if (known == &table || (known->hash == table.hash && known->values == table.values)) return start;
+  }
+  table_starts_.emplace_back(&table, table_values_.size());
+  table_values_.insert(table_values_.end(), table.values.begin(), table.values.end());
+  return table_starts_.back().second;
+}
+
+void Frame::declare_array(Code& code, const std::string& name, const std::string& element_type, std::int64_t size) {
+  const std::size_t bytes = (size * lanes_ * sizeof(double) + 63) / 64 * 64;
+  if (stack_bytes_ + bytes <= max_stack_bytes) {
+    stack_bytes_ += bytes;
+    return code.line("{} {}[{}];", element_type, name, size);
+  }
+  code.line("{0}* const {1} = ({0}*)(scratch + {2});", element_type, name, scratch_bytes_);
+  scratch_bytes_ += bytes;
+  if (scratch_bytes_ > max_scratch_bytes) {
+    fail("a kernel needs more than {} GB of temporary memory; lower the degree of its elements or quadrature",
+         max_scratch_bytes >> 30);
+  }
+}
+
+std::string Frame::function(const std::string& name, const Code& body) const {
+  // Compilers honour `restrict` on parameters only, hence the inner function.
+  std::string parameters, arguments;
+  for (const auto& [position, type] : pointer_types_) {
+    parameters += fmt::format(", {}* restrict p{}", type, position);
+    arguments += fmt::format(", pointers[{}]", position);
+  }
+  Code code;
+  code.open("INLINE void {}_range(int begin, int end, char* restrict scratch{})", name, parameters);
+  if (!table_values_.empty()) {
+    code.open("static const double T[] =");
+    for (std::size_t first = 0; first < table_values_.size(); first += 6) {
+      std::string row;
+      for (std::size_t k = first; k < std::min(first + 6, table_values_.size()); ++k) {
+        row += c_literal(table_values_[k], ScalarType::float64) + ",";
+      }
+      code.line("{}", row);
+    }
+    code.close();
+    code.line(";");
+  }
+  code.append(body);
+  code.close();
+  code.open("void {}(int begin, int end, void* const* pointers, void* scratch)", name);
+  code.line("{}_range(begin, end, scratch{});", name, arguments);
+  code.close();
+  return code.text();
+}
+
+}  // namespace weft::kernels

@@ -1,0 +1,56 @@
+#include <weft/kernels/emit/values.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace weft::kernels {
+namespace {
+
+constexpr ScalarType real = ScalarType::float64, boolean = ScalarType::boolean;
+
+// Everything but arithmetic is done on doubles, which hold every int and float exactly.
+Value in_double_precision(Op op, const std::vector<Value>& operands, bool varies) {
+  std::vector<std::string> x;
+  x.reserve(operands.size());
+  for (const Value& operand : operands)
+    x.push_back(converted(operand, operand.type == boolean ? boolean : real, varies));
+
+  if (op == Op::logical_not) return {(varies ? "~" : "!") + x[0], boolean, varies};
+  if (yields_boolean(op)) {
+    return {fmt::format("({})({} {} {})", c_type(boolean, varies), x[0], spelling(op), x[1]), boolean, varies};
+  }
+  if (op == Op::select && !varies) return {fmt::format("({} ? {} : {})", x[0], x[1], x[2]), real, false};
+
+  const char* prefix = varies ? "v" : op == Op::min || op == Op::max ? "s" : "__builtin_";
+  std::string call = fmt::format("{}{}({}", prefix, spelling(op), x[0]);
+  for (std::size_t k = 1; k < x.size(); ++k) call += ", " + x[k];
+  return {call + ")", real, varies};
+}
+
+}  // namespace
+
+std::string c_type(ScalarType type, bool varies) {
+  if (!varies) return c_name(type);
+  return type == boolean ? "vmask" : fmt::format("v{}", c_name(type));
+}
+
+std::string converted(const Value& value, ScalarType type, bool varies) {
+  const std::string target = c_type(type, varies);
+  if (value.varies) {
+    return value.type == type ? value.text : fmt::format("__builtin_convertvector({}, {})", value.text, target);
+  }
+  const std::string scalar = value.type == type ? value.text : fmt::format("({}){}", c_name(type), value.text);
+  if (!varies) return scalar;
+  return type == boolean ? fmt::format("((vmask){{0}} - {})", scalar) : fmt::format("({} - ({}){{0}})", scalar, target);
+}
+
+std::string applied(Op op, const std::vector<Value>& operands, ScalarType type) {
+  const bool varies = std::ranges::any_of(operands, &Value::varies);
+  if (op > Op::negate) return converted(in_double_precision(op, operands, varies), type, varies);
+  // The compiler spreads a scalar operand of arithmetic by itself.
+  const auto x = [&](int position) { return converted(operands[position], type, operands[position].varies); };
+  return op == Op::negate ? "-" + x(0) : fmt::format("{} {} {}", x(0), spelling(op), x(1));
+}
+
+}  // namespace weft::kernels

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <weft/kernels/operation.hpp>
+#include <weft/kernels/scalar_type.hpp>
+
+#include <string>
+#include <vector>
+
+namespace weft::kernels {
+
+/// A C expression. It is a vector if it varies between elements, and a scalar otherwise.
+struct Value {
+  std::string text;
+  ScalarType type;
+  bool varies;
+};
+
+std::string c_type(ScalarType type, bool varies);
+
+/// The text of a value as another type, or spread over all lanes.
+std::string converted(const Value& value, ScalarType type, bool varies);
+
+/// The text of a pointwise operation whose result has `type`.
+std::string applied(Op op, const std::vector<Value>& operands, ScalarType type);
+
+}  // namespace weft::kernels

@@ -1,0 +1,58 @@
+#include <weft/kernels/jit/disk_cache.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/base/files.hpp>
+#include <weft/kernels/jit/compiler.hpp>
+
+#include <xxhash.h>
+
+#include <cstdlib>
+
+namespace weft::kernels {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string digest(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+fs::path cache_directory() {
+  using Choice = std::pair<const char*, const char*>;
+  for (const auto& [variable, below] :
+       {Choice{"WEFT_CACHE_DIR", ""}, Choice{"XDG_CACHE_HOME", "weft"}, Choice{"HOME", ".cache/weft"}}) {
+    if (const char* root = std::getenv(variable); root != nullptr && *root != '\0') return fs::absolute(root) / below;
+  }
+  fail("there is no place to keep compiled kernels: set WEFT_CACHE_DIR or HOME");
+}
+
+}  // namespace
+
+CacheEntry::CacheEntry(const std::vector<std::string>& command, const std::string& source) {
+  std::string identity = generator_digest();
+  for (const std::string& word : command) identity += '\0' + word;
+  key_ = digest(identity + '\0' + source);
+  path_ = cache_directory() / (key_ + ".so");
+}
+
+// An entry ends with a digest of the rest, which the loader ignores. It would crash on a truncated library.
+std::optional<std::string> CacheEntry::read() const {
+  if (std::error_code ignored; !fs::is_regular_file(path_, ignored)) return std::nullopt;
+  const std::string bytes = read_file(path_);
+  std::string library = bytes.substr(0, bytes.size() - std::min(bytes.size(), key_.size()));
+  if (bytes != library + digest(key_ + library)) return std::nullopt;
+  return library;
+}
+
+void CacheEntry::write(const std::string& library) const {
+  try {
+    // Whoever can write here can run code as this user.
+    if (fs::create_directories(path_.parent_path())) fs::permissions(path_.parent_path(), fs::perms::owner_all);
+    replace_file(path_, library + digest(key_ + library));
+  } catch (const std::runtime_error& error) {
+    fail("cannot keep a compiled kernel; set WEFT_CACHE_DIR to a writable directory ({})", error.what());
+  }
+}
+
+}  // namespace weft::kernels

@@ -1,0 +1,29 @@
+#include <weft/kernels/optimise.hpp>
+
+#include <weft/kernels/passes/passes.hpp>
+
+#include <array>
+
+namespace weft::kernels {
+
+std::span<const Pass> pipeline(Optimisation level) {
+  static constexpr std::array advanced{
+      Pass{"fold_tables", fold_tables},
+      Pass{"share_subexpressions", share_subexpressions},
+      Pass{"factorise_arguments", factorise_arguments},
+      Pass{"share_transposes", share_transposes},
+      Pass{"pre_evaluate", pre_evaluate},
+      Pass{"hoist_invariants", hoist_invariants},
+      Pass{"split_loops", split_loops},
+      Pass{"unroll_loops", unroll_loops},
+      Pass{"eliminate_zero_stores", eliminate_zero_stores},
+  };
+  return level == Optimisation::noop ? std::span<const Pass>() : advanced;
+}
+
+Kernel optimise(Kernel kernel, Optimisation level) {
+  for (const Pass& pass : pipeline(level)) kernel = pass.run(kernel);
+  return kernel;
+}
+
+}  // namespace weft::kernels

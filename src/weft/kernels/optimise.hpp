@@ -1,0 +1,20 @@
+#pragma once
+
+#include <weft/kernels/kernel.hpp>
+#include <weft/kernels/optimisation.hpp>
+
+#include <span>
+
+namespace weft::kernels {
+
+/// A rewrite that keeps a kernel's results, to rounding.
+struct Pass {
+  const char* name;
+  Kernel (*run)(const Kernel&);
+};
+
+std::span<const Pass> pipeline(Optimisation level);
+
+Kernel optimise(Kernel kernel, Optimisation level);
+
+}  // namespace weft::kernels

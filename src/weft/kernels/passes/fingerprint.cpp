@@ -1,0 +1,68 @@
+#include <weft/kernels/passes/fingerprint.hpp>
+
+#include <xxhash.h>
+
+#include <cmath>
+
+namespace weft::kernels {
+namespace {
+
+using Residue = std::uint64_t;
+__extension__ using Wide = unsigned __int128;
+constexpr Residue prime = 0xffff'ffff'ffff'ffc5;  // 2^64 - 59
+
+Residue plus(Residue a, Residue b) { return (Wide{a} + b) % prime; }
+Residue minus(Residue a, Residue b) { return plus(a, prime - b); }
+Residue times(Residue a, Residue b) { return Wide{a} * b % prime; }
+
+Residue power(Residue base, std::uint64_t exponent) {
+  Residue result = 1;
+  for (; exponent > 0; exponent /= 2, base = times(base, base)) {
+    if (exponent % 2 == 1) result = times(result, base);
+  }
+  return result;
+}
+
+Residue inverse(Residue a) { return power(a, prime - 2); }
+
+// A finite double is an integer times a power of two.
+Residue residue(double value) {
+  int exponent = 0;
+  const auto digits = static_cast<Residue>(std::ldexp(std::frexp(std::abs(value), &exponent), 53));
+  exponent -= 53;
+  const Residue magnitude = times(digits, power(exponent < 0 ? prime / 2 + 1 : 2, std::abs(exponent)));
+  return value < 0 ? minus(0, magnitude) : magnitude;
+}
+
+Residue scrambled(const std::vector<Residue>& words) {
+  return XXH3_64bits(words.data(), words.size() * sizeof(Residue)) % prime;
+}
+
+}  // namespace
+
+std::uint64_t Fingerprints::operator()(const Node& node) {
+  const auto children = [](const Node& parent) {
+    return is_pointwise(parent->op) ? std::span(parent->operands) : std::span<const Node>();
+  };
+  for (const Node& part : post_order({&node, 1}, children, visited_)) values_.emplace(part, from_operands(part));
+  return values_.at(node);
+}
+
+std::uint64_t Fingerprints::from_operands(const Node& node) const {
+  if (node->op == Op::literal && std::isfinite(node->value)) return residue(node->value);
+  if (!is_pointwise(node->op)) return scrambled({values_.size()});  // an independent variable
+
+  std::vector<Residue> x;
+  for (const Node& operand : node->operands) x.push_back(values_.at(operand));
+  if (node->type == ScalarType::float64) {
+    if (node->op == Op::add) return plus(x[0], x[1]);
+    if (node->op == Op::subtract) return minus(x[0], x[1]);
+    if (node->op == Op::negate) return minus(0, x[0]);
+    if (node->op == Op::multiply) return times(x[0], x[1]);
+    if (node->op == Op::divide && x[1] != 0) return times(x[0], inverse(x[1]));
+  }
+  x.push_back(static_cast<Residue>(node->op) << 8 | static_cast<Residue>(node->type));
+  return scrambled(x);  // a function of which nothing is assumed
+}
+
+}  // namespace weft::kernels

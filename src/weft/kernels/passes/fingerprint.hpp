@@ -1,0 +1,23 @@
+#pragma once
+
+#include <weft/kernels/traversal.hpp>
+
+#include <cstdint>
+
+namespace weft::kernels {
+
+/// Finds expressions that are equal by the laws of arithmetic, however they are written, such as the two halves of a
+/// symmetric tangent modulus. It evaluates them exactly, modulo a 64-bit prime, at a pseudo-random point; two unequal
+/// ones of degree d collide with probability d / 2^64.
+class Fingerprints {
+ public:
+  std::uint64_t operator()(const Node& node);
+
+ private:
+  std::uint64_t from_operands(const Node& node) const;
+
+  NodeSet visited_;
+  NodeMap<std::uint64_t> values_;
+};
+
+}  // namespace weft::kernels

@@ -1,0 +1,102 @@
+#include <weft/kernels/passes/passes.hpp>
+
+#include <weft/kernels/algebra.hpp>
+#include <weft/kernels/cost.hpp>
+#include <weft/kernels/traversal.hpp>
+
+namespace weft::kernels {
+namespace {
+
+// In operations. The C compiler takes about a second for 20,000.
+constexpr std::int64_t straight_line_budget = 1500;
+constexpr std::int64_t budget = 6000;
+// Zeros and symmetries typically remove this share of what is written out, so it pays to try.
+constexpr std::int64_t shrinkage = 3;
+
+std::vector<Node> at_value(const std::vector<Node>& roots, Index index, int value) {
+  return rewrite_offsets(roots, index, [&](const Offset& offset) { return offset.with_value(index, value); });
+}
+
+Kernel with_sums_unrolled(const Kernel& kernel, Index index) {
+  return kernel.with_values(rewrite(kernel.values(), [&](const Node& node, std::vector<Node> operands) {
+    if (node->op != Op::sum || node.summed_index() != index) return rebuilt(node, std::move(operands));
+    Node total = literal(0, node->type);
+    for (int value = 0; value < index.extent(); ++value) total += at_value(operands, index, value).front();
+    return total;
+  }));
+}
+
+Kernel with_stores_unrolled(const Kernel& kernel, Index index) {
+  Kernel result{kernel.parameters}, looped;
+  for (const Store& store : kernel.stores) {
+    (contains(store.offset.indices(), index) ? looped : result).stores.push_back(store);
+  }
+  for (int value = 0; value < index.extent(); ++value) {
+    for (Store& store : looped.with_values(at_value(looped.values(), index, value)).stores) {
+      result.stores.push_back({store.argument, store.offset.with_value(index, value), store.value});
+    }
+  }
+  return result;
+}
+
+Kernel unrolled(Kernel kernel, const Indices& indices) {
+  for (const Index index : indices) kernel = with_stores_unrolled(with_sums_unrolled(kernel, index), index);
+  return share_subexpressions(fold_tables(kernel));
+}
+
+std::int64_t size_if_unrolled(const Kernel& kernel, const Indices& indices) {
+  std::int64_t size = code_size(kernel.values(), indices);
+  for (const Store& store : kernel.stores) {
+    size += volume(store.offset.indices()) / volume(without(store.offset.indices(), indices));
+  }
+  return size;
+}
+
+// The budget covers growth, so that a kernel that is large in itself still gets its small loops unrolled.
+Kernel unrolled_if_affordable(const Kernel& kernel, const Indices& indices, std::int64_t base_size) {
+  if (indices.empty() || size_if_unrolled(kernel, indices) > base_size + shrinkage * budget) return kernel;
+  Kernel result = unrolled(kernel, indices);
+  return size_if_unrolled(result, {}) <= base_size + budget ? result : kernel;
+}
+
+Indices indices_of_leaves(const Kernel& kernel, Op kind) {
+  Indices indices;
+  for (const Node& node : post_order(kernel.values())) {
+    if (node->op == kind) indices = united(indices, node.free_indices());
+  }
+  return indices;
+}
+
+Indices innermost_store_indices(const Kernel& kernel) {
+  Indices indices;
+  for (const Store& store : kernel.stores) {
+    if (!store.offset.terms.empty()) indices = united(indices, {store.offset.terms.back().index});
+  }
+  return indices;
+}
+
+// Unrolling round a sum that stays a loop would need more accumulators than there are registers.
+Indices store_indices_outside_sums(const Kernel& kernel) {
+  Indices indices = innermost_store_indices(kernel);
+  for (const Node& node : post_order(kernel.values())) {
+    if (node->op == Op::sum) indices = without(indices, node.free_indices());
+  }
+  return indices;
+}
+
+}  // namespace
+
+Kernel unroll_loops(const Kernel& kernel) {
+  const Indices gathered = indices_of_leaves(kernel, Op::load);
+  Indices all = united(gathered, indices_of_leaves(kernel, Op::table));
+  for (const Store& store : kernel.stores) all = united(all, store.offset.indices());
+  if (size_if_unrolled(kernel, all) <= straight_line_budget) return unrolled(kernel, all);
+
+  const std::int64_t base_size = size_if_unrolled(kernel, {});
+  Kernel result = kernel;
+  for (const Index index : gathered) result = unrolled_if_affordable(result, {index}, base_size);
+  result = unrolled_if_affordable(result, innermost_store_indices(result), base_size);
+  return unrolled_if_affordable(result, store_indices_outside_sums(result), base_size);
+}
+
+}  // namespace weft::kernels

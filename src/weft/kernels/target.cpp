@@ -1,0 +1,44 @@
+#include <weft/kernels/target.hpp>
+
+#include <weft/base/fail.hpp>
+
+#include <strings.h>
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+namespace weft::kernels {
+namespace {
+
+// From the narrowest to the widest. The CPU is asked, not the compiler, which may be older than the CPU.
+std::vector<Target> supported_targets() {
+#if defined(__x86_64__)
+  std::vector<Target> targets{{"sse2", 2, "-march=x86-64", "_ZGVbN2"}};
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    targets.push_back({"avx2", 4, "-march=x86-64-v3", "_ZGVdN4"});
+  }
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
+    targets.push_back({"avx512", 8, "-march=x86-64-v4", "_ZGVeN8"});
+  }
+  return targets;
+#else
+  return {{"baseline", 2, "", ""}};  // NEON on 64-bit Arm
+#endif
+}
+
+}  // namespace
+
+const Target& host_target() {
+  static const std::vector<Target> targets = supported_targets();
+  const char* wanted = std::getenv("WEFT_ISA");
+  if (wanted == nullptr || *wanted == '\0') return targets.back();
+  std::string names;
+  for (const Target& target : targets) {
+    if (strcasecmp(wanted, target.name.data()) == 0) return target;
+    names += fmt::format(" {}", target.name);
+  }
+  fail("WEFT_ISA is '{}', but this CPU offers:{}", wanted, names);
+}
+
+}  // namespace weft::kernels
