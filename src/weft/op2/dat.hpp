@@ -17,9 +17,10 @@ class Data {
   int dim() const { return storage_->dim(); }
   const std::string& name() const { return storage_->name(); }
 
-  /// These three are collective.
+  /// These four are collective.
   View<const T> read() const { return View<const T>(storage_); }
   View<T> write() const { return View<T>(storage_); }
+  void zero() const { storage_->zero(); }
   std::uint64_t version() const { return storage_->version(); }
 
   /// The owned values, without communication, so that one rank alone may call it. Valid until the next write.

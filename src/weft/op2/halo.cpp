@@ -10,18 +10,16 @@ namespace {
 
 std::int64_t bytes_sent = 0;
 
-Halo::Side without_strangers(AdjacencyList<std::int32_t> by_rank) {
-  Halo::Side side;
+}  // namespace
+
+Halo::Side::Side(AdjacencyList<std::int32_t> by_rank) {
   for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
     if (by_rank[rank].empty()) continue;
-    side.ranks.push_back(static_cast<int>(rank));
-    side.elements.offsets.push_back(by_rank.offsets[rank + 1]);
+    ranks.push_back(static_cast<int>(rank));
+    elements.offsets.push_back(by_rank.offsets[rank + 1]);
   }
-  side.elements.values = std::move(by_rank.values);
-  return side;
+  elements.values = std::move(by_rank.values);
 }
-
-}  // namespace
 
 Halo make_halo(std::int32_t owned, std::span<const Owner> ghosts) {
   const Communicator& ranks = world();
@@ -45,7 +43,7 @@ Halo make_halo(std::int32_t owned, std::span<const Owner> ghosts) {
       }
     }
   });
-  return {.ghosts = without_strangers(std::move(copies)), .mirrors = without_strangers(std::move(mirrors))};
+  return {.ghosts = Halo::Side(std::move(copies)), .mirrors = Halo::Side(std::move(mirrors))};
 }
 
 Transfer::Transfer(const Halo::Side& from, const Halo::Side& to, const std::byte* items, std::size_t item_bytes)

@@ -20,6 +20,10 @@ struct Owner {
 /// The elements of a set that this rank shares with others, by neighbour in rank order.
 struct Halo {
   struct Side {
+    Side() = default;
+    /// From a row for every rank, most of them empty.
+    explicit Side(AdjacencyList<std::int32_t> by_rank);
+
     std::vector<int> ranks;
     AdjacencyList<std::int32_t> elements;  ///< local indices per neighbour, in an order that both ends agree on
   };

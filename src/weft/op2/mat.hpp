@@ -3,6 +3,7 @@
 #include <weft/kernels/matrix_format.hpp>
 #include <weft/op2/sparsity.hpp>
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,8 +37,11 @@ class Mat {
   MatrixFormat format() const;
   const std::string& name() const;
 
-  /// Sets all values to zero, keeping the pattern. Collective.
-  void zero() const;
+  /// Runs loops that add to the matrix, borrowing its values and exchanging its ghost rows once for all. Collective.
+  void add(const std::function<void()>& loops) const;
+
+  /// The same, starting from zero.
+  void refill(const std::function<void()>& loops) const;
 
   class State;
   State& state() const { return *state_; }

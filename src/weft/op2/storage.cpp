@@ -2,7 +2,8 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/op2/reduction.hpp>
+#include <weft/base/fill.hpp>
+#include <weft/kernels/reduction.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -48,7 +49,7 @@ void Storage::notice_outside_writes() {
 void Storage::open(Access access, std::string_view user) {
   // Not agreed among ranks, which would cost every loop a reduction: an error on one rank ends the job.
   if (write_views_ > 0 || (read_views_ > 0 && access != Access::read)) {
-    fail("{} {} '{}' while a view from {}() is alive; end the view's scope first", user,
+    fail("'{}' {} '{}' while a view from {}() is alive; end the view's scope first", user,
          access == Access::read ? "reads" : "changes", name_, write_views_ > 0 ? "write" : "read");
   }
   notice_outside_writes();
@@ -64,9 +65,16 @@ void Storage::assign(std::span<const std::byte> values) {
     const std::size_t count = values.size() / kernels::byte_size(type_);
     if (count != owned_values()) fail("'{}' needs {} values, but got {}", name_, owned_values(), count);
   });
-  open(Access::write, "an assignment");
+  open(Access::write, "assign");
   std::copy(values.begin(), values.end(), data());
   close_written();
+}
+
+void Storage::zero() {
+  open(Access::write, "zero");
+  clear({data(), buffer_.bytes()});
+  close_written();
+  ghost_version_ = version_;
 }
 
 std::optional<Transfer> Storage::start_ghost_update() {
@@ -82,7 +90,7 @@ void Storage::finish_ghost_update(std::optional<Transfer>& transfer) {
 void Storage::prepare_ghosts(Access access) {
   if (all_values() == owned_values()) return;
   kernels::visit(type_, [&]<class T>(T) {
-    const T start = access == Access::write ? unwritten<T>() : neutral_value<T>(access);
+    const T start = access == Access::write ? unwritten<T>() : kernels::neutral_value<T>(access);
     std::fill(data<T>() + owned_values(), data<T>() + all_values(), start);
   });
 }
@@ -97,7 +105,7 @@ void Storage::finish_ghost_return(Transfer& transfer, Access access) {
         std::memcpy(&value, received, sizeof value);
         received += sizeof value;
         if (access != Access::write) {
-          reduce_into(target, value, access);
+          kernels::reduce_into(target, value, access);
         } else if (!same_bits(value, unwritten<T>())) {
           target = value;
         }

@@ -56,6 +56,7 @@ class Storage {
 
   /// Copies in the owned values. Collective.
   void assign(std::span<const std::byte> values);
+  void zero();
 
   /// Starts copying owned values to their ghosts, unless those are current. Collective.
   std::optional<Transfer> start_ghost_update();

@@ -15,7 +15,7 @@ class View {
  public:
   /// Collective.
   explicit View(std::shared_ptr<Storage> storage, bool with_ghosts = false) : storage_(std::move(storage)) {
-    storage_->open(access, "a new view");
+    storage_->open(access, access == Access::read ? "read()" : "write()");
     if (with_ghosts) {
       auto transfer = storage_->start_ghost_update();
       storage_->finish_ghost_update(transfer);

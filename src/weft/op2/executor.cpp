@@ -1,0 +1,65 @@
+#include <weft/op2/executor.hpp>
+
+#include <weft/base/threads.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <exception>
+
+namespace weft::op2 {
+namespace {
+
+// A block must outweigh the cost of handing it out, and each colour needs enough blocks to keep all threads busy.
+constexpr std::int64_t min_block_flops = 40'000;
+constexpr int wanted_blocks_per_thread = 96;
+constexpr int min_blocks = 8;
+
+}  // namespace
+
+Executor::Executor(const Loop& loop, std::int64_t flops, const LoopBody& body, Reductions& reductions)
+    : loop_(loop), flops_(std::max<std::int64_t>(flops, 1)), body_(body), reductions_(reductions) {
+  for (const Arg& arg : loop.args) data_.push_back(arg.storage ? arg.storage->data() : nullptr);
+}
+
+std::int32_t Executor::block_size(std::int32_t count) const {
+  const Threading& setting = threading();
+  if (setting.threads == 1) return count;
+  if (setting.block_size > 0) return setting.block_size;
+  // A power of two fills whole vectors, and lets loops of similar weight share a plan.
+  const auto size = std::bit_ceil(static_cast<std::uint32_t>(
+      std::max<std::int64_t>({16, min_block_flops / flops_, count / (wanted_blocks_per_thread * setting.threads)})));
+  return count / size < min_blocks ? count : static_cast<std::int32_t>(size);
+}
+
+void Executor::run(Range range) {
+  const std::int32_t count = range.end - range.begin;
+  if (count == 0) return;
+  if (const std::int32_t size = block_size(count); size < count) return run_plan(*plan_for(loop_, range, size));
+  reductions_.redirect(data_, reductions_.add_partials(1));
+  body_(range.begin, range.end, data_.data());
+}
+
+void Executor::run_plan(const Plan& plan) {
+  const std::size_t first_partial = reductions_.add_partials(plan.values.size());
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(threading().threads)
+  {
+    std::vector<void*> data = data_;
+    for (std::size_t colour = 0; colour < plan.size(); ++colour) {
+      // Which thread takes which block does not show in the result.
+#pragma omp for schedule(dynamic)
+      for (std::int64_t block = plan.offsets[colour]; block < plan.offsets[colour + 1]; ++block) {
+        reductions_.redirect(data, first_partial + block);
+        try {
+          body_(plan.values[block].begin, plan.values[block].end, data.data());
+        } catch (...) {
+#pragma omp critical(weft_loop_failure)
+          failure = std::current_exception();
+        }
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace weft::op2

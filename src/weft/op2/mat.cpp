@@ -1,0 +1,111 @@
+#include <weft/op2/mat_state.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/base/fill.hpp>
+
+#include <algorithm>
+
+namespace weft::op2 {
+
+Mat::State::State(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat format,
+                  std::shared_ptr<MatStorage> storage, std::string name)
+    : sparsity(std::move(sparsity)),
+      row_dim(row_dim),
+      column_dim(column_dim),
+      format(format),
+      name(std::move(name)),
+      storage_(std::move(storage)),
+      row_starts_(this->sparsity.rows().size_with_ghosts()) {
+  if (row_dim < 1 || column_dim < 1) fail("'{}' cannot have blocks of {} x {}", this->name, row_dim, column_dim);
+}
+
+void Mat::State::borrow() {
+  const MatStorage::Values values = storage_->borrow();
+  const Sparsity::State& pattern = sparsity.state();
+  if (values.diagonal.size() != pattern.diagonal.values.size() * block_size() ||
+      values.off_diagonal.size() != pattern.off_diagonal.values.size() * block_size()) {
+    storage_->give_back();
+    fail("the storage of '{}' does not have the pattern that it was made with", name);
+  }
+  const bool moved = values.diagonal.empty() || values.diagonal.data() != values_.diagonal.data();
+  values_ = values;
+  staged_.assign(pattern.staged_blocks * block_size(), 0);
+  if (!moved) return;
+  for (std::size_t row = 0; row < pattern.diagonal.size(); ++row) {
+    row_starts_[row] = values.diagonal.data() + pattern.diagonal.offsets[row] * block_size();
+  }
+  for (const auto& [row, start] : pattern.staged_rows) row_starts_[row] = staged_.data() + start * block_size();
+}
+
+void Mat::State::change(bool from_zero, const std::function<void()>& loops) {
+  if (borrowed_) return loops();
+  borrow();
+  borrowed_ = true;
+  const auto give_back = [&] {
+    borrowed_ = false;
+    storage_->give_back();
+  };
+  if (from_zero) {
+    clear(std::as_writable_bytes(values_.diagonal));
+    clear(std::as_writable_bytes(values_.off_diagonal));
+  }
+  try {
+    loops();
+  } catch (const Error&) {
+    give_back();
+    throw;
+  }
+  add_staged_rows();
+  give_back();
+}
+
+void Mat::State::add_staged_rows() {
+  const Sparsity::State& pattern = sparsity.state();
+  Transfer transfer(pattern.block_halo.ghosts, pattern.block_halo.mirrors,
+                    reinterpret_cast<const std::byte*>(staged_.data()), block_size() * sizeof(double));
+  const auto* received = reinterpret_cast<const double*>(transfer.finish().data());
+  const std::int32_t* places = pattern.places.data();
+  for (const auto& contribution : pattern.contributions) {
+    const std::int64_t past_staged = contribution.start - pattern.staged_blocks;
+    add_row(
+        past_staged < 0 ? staged_.data() + contribution.start * block_size() : received + past_staged * block_size(),
+        contribution, places);
+    places += contribution.length;
+  }
+}
+
+void Mat::State::add_row(const double* source, const Sparsity::State::Contribution& contribution,
+                         const std::int32_t* places) {
+  const auto position = [&](std::int64_t row_length, std::int64_t block, int a, int b) {
+    return format == MatrixFormat::blocks ? block * block_size() + b * row_dim + a
+                                          : (a * row_length + block) * column_dim + b;
+  };
+  for (std::int32_t k = 0; k < contribution.length; ++k) {
+    const bool on_diagonal = places[k] >= 0;
+    const std::int64_t* row =
+        &(on_diagonal ? sparsity.diagonal().offsets : sparsity.off_diagonal().offsets)[contribution.row];
+    double* target = (on_diagonal ? values_.diagonal : values_.off_diagonal).data() + row[0] * block_size();
+    for (int a = 0; a < row_dim; ++a) {
+      for (int b = 0; b < column_dim; ++b) {
+        target[position(row[1] - row[0], on_diagonal ? places[k] : ~places[k], a, b)] +=
+            source[position(contribution.length, k, a, b)];
+      }
+    }
+  }
+}
+
+Mat::Mat(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat format, std::shared_ptr<MatStorage> storage,
+         std::string name)
+    : state_(std::make_shared<State>(std::move(sparsity), row_dim, column_dim, format, std::move(storage),
+                                     std::move(name))) {}
+
+const Sparsity& Mat::sparsity() const { return state_->sparsity; }
+int Mat::row_dim() const { return state_->row_dim; }
+int Mat::column_dim() const { return state_->column_dim; }
+MatrixFormat Mat::format() const { return state_->format; }
+const std::string& Mat::name() const { return state_->name; }
+
+void Mat::add(const std::function<void()>& loops) const { state_->change(false, loops); }
+void Mat::refill(const std::function<void()>& loops) const { state_->change(true, loops); }
+
+}  // namespace weft::op2
