@@ -33,6 +33,7 @@ class Form {
 
   /// No two have the same measure.
   const std::vector<Integral>& integrals() const { return state_->integrals; }
+  std::vector<kernels::Node> integrands() const;
   const Scope& scope() const { return state_->scope; }
 
   /// Holds the compiled loops.

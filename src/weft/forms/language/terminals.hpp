@@ -31,7 +31,7 @@ struct FacetNormal : Expr {
 /// A value that can change without anything being compiled again. Copies share it. All ranks must give the same values.
 class Constant : public Expr {
  public:
-  explicit Constant(double value) : Constant(Shape{}, {value}) {}
+  explicit Constant(double value) : Constant(Shape{}, std::vector{value}) {}
   /// A vector, unless there is one value: `Constant{1.0}` is a scalar.
   explicit Constant(std::initializer_list<double> values);
   Constant(const Shape& shape, const std::vector<double>& values);

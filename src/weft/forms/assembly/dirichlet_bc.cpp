@@ -1,0 +1,112 @@
+#include <weft/forms/assembly/dirichlet_bc.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/forms/assembly/interpolation.hpp>
+#include <weft/forms/elements/reference_element.hpp>
+#include <weft/op2/par_loop.hpp>
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+// Marking through a loop also reaches owners that touch only a corner or an edge of the facets.
+std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const Tags& tags) {
+  const Mesh& mesh = space.mesh();
+  const Layout& layout = space.layout();
+  const int block_size = layout.block_size;
+  const op2::Dat<std::int32_t> marks(layout.nodes, block_size, "marks");
+  for (const FacetGroup& group : mesh.facets(tags)) {
+    std::vector<int> entries;
+    for (int component = space.first_component(); const ScalarElement element : space.element().components()) {
+      const auto [start, stride] = layout.placements[group.block][component++];
+      const ReferenceElement& reference = ReferenceElement::get(mesh.blocks()[group.block].type, element);
+      for (const int node : reference.closure_nodes(mesh.dimension() - 1, group.local_facet)) {
+        entries.push_back(start + stride * node);
+      }
+    }
+    const auto mark = [&](std::int32_t* const* nodes) {
+      for (const int entry : entries) nodes[entry / block_size][entry % block_size] = 1;
+    };
+    op2::par_loop(mark, group.cells, op2::max(marks, layout.cell_nodes[group.block]));
+  }
+  std::vector<std::int32_t> unknowns;
+  for (std::int32_t unknown = 0; const std::int32_t mark : marks.read()) {
+    if (mark != 0) unknowns.push_back(unknown);
+    ++unknown;
+  }
+  return unknowns;
+}
+
+std::vector<op2::Subset> cells_on(const Mesh& mesh, const Tags& tags) {
+  std::vector<op2::Subset> subsets;
+  for (int block = 0; block < std::ssize(mesh.blocks()); ++block) {
+    std::vector<std::int32_t> cells;
+    for (const FacetGroup& group : mesh.facets(tags)) {
+      for (std::int32_t k = 0; group.block == block && k < group.cells.size(); ++k) cells.push_back(group.cells[k]);
+    }
+    subsets.emplace_back(mesh.blocks()[block].cells, std::move(cells));
+  }
+  return subsets;
+}
+
+void require_space(const DirichletBC& condition, const FunctionSpace& space) {
+  if (condition.space().whole() == space) return;
+  fail(
+      "a Dirichlet condition on {}{} does not belong to the unknown's space, {}; for one field of a mixed space W, "
+      "give it on W.sub(i)",
+      to_string(condition.space().whole().element()),
+      condition.space().mesh() == space.mesh() ? "" : " of another mesh", to_string(space.element()));
+}
+
+}  // namespace
+
+struct DirichletBC::State {
+  State(const FunctionSpace& space, const Tags& tags, std::function<Expr()> value)
+      : space(space),
+        unknowns(unknowns_on(space, tags)),
+        cells(cells_on(space.mesh(), tags)),
+        value(std::move(value)) {}
+
+  FunctionSpace space;
+  std::vector<std::int32_t> unknowns;
+  std::vector<op2::Subset> cells;
+  std::function<Expr()> value;
+};
+
+DirichletBC::DirichletBC(const FunctionSpace& space, const Expr& value, const Tags& tags)
+    : state_(std::make_shared<const State>(
+          space, tags, [checked = checked_value("DirichletBC", space, value)] { return checked; })) {}
+
+DirichletBC::DirichletBC(const FunctionSpace& space, const PointFunction& value, const Tags& tags)
+    : state_(std::make_shared<const State>(space, tags, [=] {
+        return sampled(value, space, [&](const FunctionSpace& scalar) {
+          return op2::Subset(scalar.layout().nodes, unknowns_on(scalar, tags));
+        });
+      })) {}
+
+const FunctionSpace& DirichletBC::space() const { return state_->space; }
+
+std::span<const std::int32_t> DirichletBC::unknowns() const { return state_->unknowns; }
+
+void DirichletBC::apply(const Function& function) const {
+  require_space(*this, function.space());
+  const op2::Dat<double> values = Function(function.space()).dat();
+  interpolate_on(state_->cells, state_->value(), space(), values);
+  const auto source = values.read();
+  const auto target = function.dat().write();
+  for (const std::int32_t unknown : unknowns()) target[unknown] = source[unknown];
+}
+
+std::vector<std::int32_t> constrained_unknowns(const FunctionSpace& space, const std::vector<DirichletBC>& conditions) {
+  std::vector<std::int32_t> all;
+  for (const DirichletBC& condition : conditions) {
+    require_space(condition, space);
+    all.insert(all.end(), condition.unknowns().begin(), condition.unknowns().end());
+  }
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
+}
+
+}  // namespace weft

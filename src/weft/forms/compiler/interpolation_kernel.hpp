@@ -1,0 +1,13 @@
+#pragma once
+
+#include <weft/forms/compiler/kernel_interface.hpp>
+
+namespace weft {
+
+/// The kernel that writes an interface's expressions, one for each component of `target`, to a cell's unknowns.
+op2::Kernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target);
+
+/// The same for one node, given expressions without derivatives.
+op2::Kernel node_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target);
+
+}  // namespace weft

@@ -1,0 +1,57 @@
+#include <weft/forms/compiler/tabulator.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/kernels/algebra.hpp>
+#include <weft/kernels/traversal.hpp>
+
+namespace weft {
+namespace {
+
+using kernels::Index;
+using kernels::Node;
+
+// The compiler reads about a million table entries in two seconds.
+constexpr std::int64_t max_table_entries = 4'000'000;
+
+int point_count(const KernelInterface& interface, std::size_t coordinates) {
+  const int dim = dimension(interface.cell());
+  return static_cast<int>(coordinates / dim /
+                          (interface.facet() ? entity_vertices(interface.cell(), dim - 1).size() : 1));
+}
+
+}  // namespace
+
+Tabulator::Tabulator(const KernelInterface& interface, std::vector<double> points)
+    : interface_(interface), points_(std::move(points)), point_(point_count(interface, points_.size())) {}
+
+Node Tabulator::basis(const Terminal& terminal, Index function) const {
+  const ScalarElement element = *element_of(terminal, interface_.scope());
+  if (std::int64_t{point_.extent()} * function.extent() > max_table_entries) {
+    fail(
+        "an element of degree {} at {} points needs a table of more than {} entries; lower its degree, or that of the "
+        "quadrature with dx.degree(q)",
+        element.degree, point_.extent(), max_table_entries);
+  }
+  std::vector<double> values = ReferenceElement::get(interface_.cell(), element).tabulate(points_, terminal.derivative);
+  if (const auto facet = interface_.facet())
+    return kernels::sliced_table(std::move(values), {point_, function}, *facet);
+  return kernels::table(std::move(values), {point_, function});
+}
+
+std::vector<Node> Tabulator::evaluate_inputs(std::span<const Node> roots) {
+  return kernels::rewrite(roots, [&](const Node& node, std::vector<Node> operands) {
+    const auto terminal = Terminal::of(node);
+    return terminal && terminal->source->kind > Source::Kind::trial ? value_of(*terminal)
+                                                                    : rebuilt(node, std::move(operands));
+  });
+}
+
+Node Tabulator::value_of(const Terminal& terminal) {
+  const auto element = element_of(terminal, interface_.scope());
+  if (!element) return interface_.load(terminal, std::nullopt);
+  const int count = ReferenceElement::get(interface_.cell(), *element).node_count();
+  const Index unknown = unknown_indices_.try_emplace(count, count).first->second;
+  return sum(unknown, basis(terminal, unknown) * interface_.load(terminal, unknown));
+}
+
+}  // namespace weft

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <weft/forms/compiler/kernel_interface.hpp>
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace weft {
+
+/// Evaluates pulled-back expressions at a set of reference points, through tables of basis functions.
+class Tabulator {
+ public:
+  /// `points` has shape (points, dimension), or (facets, points, dimension) if the interface has a facet.
+  Tabulator(const KernelInterface& interface, std::vector<double> points);
+
+  /// Counts the points.
+  kernels::Index point() const { return point_; }
+
+  /// The basis functions behind a terminal, at point(), counted by `function`.
+  kernels::Node basis(const Terminal& terminal, kernels::Index function) const;
+
+  /// Replaces the symbols of functions, constants and coordinates, and leaves those of arguments.
+  std::vector<kernels::Node> evaluate_inputs(std::span<const kernels::Node> roots);
+
+ private:
+  kernels::Node value_of(const Terminal& terminal);
+
+  const KernelInterface& interface_;
+  std::vector<double> points_;
+  kernels::Index point_;
+  std::map<int, kernels::Index> unknown_indices_;  // by extent, so that sums of one length share a loop
+};
+
+}  // namespace weft

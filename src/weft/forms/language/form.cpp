@@ -1,0 +1,131 @@
+#include <weft/forms/language/form.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/forms/language/degree.hpp>
+#include <weft/forms/language/entrywise.hpp>
+#include <weft/forms/language/source.hpp>
+#include <weft/kernels/algebra.hpp>
+
+namespace weft {
+namespace {
+
+namespace arity = kernels::arity;
+
+kernels::Arities arities_of(const std::vector<Integral>& integrals) {
+  kernels::Arities arities = 0;
+  for (const Integral& integral : integrals) arities |= integral.integrand.arities();
+  return arities;
+}
+
+void check_arities(kernels::Arities arities) {
+  if ((arities & arity::nonlinear) != 0) fail("a form must be linear in its test and trial functions");
+  if ((arities & arity::trial) != 0) fail("a term of a form has a trial function but no test function");
+  if ((arities & arity::constant) != 0 && arities != arity::constant) {
+    fail("some terms of a form have a test function and others have none");
+  }
+}
+
+void absorb(Integral& integral, const Integral& other, const Scope& scope) {
+  if (integral.sufficient_degree || other.sufficient_degree) {
+    integral.sufficient_degree = std::max(quadrature_degree(integral, scope), quadrature_degree(other, scope));
+  }
+  integral.integrand += other.integrand;
+}
+
+}  // namespace
+
+Form::Form(const std::vector<Integral>& integrals, Scope scope) {
+  std::vector<Integral> distinct;
+  for (const Integral& integral : integrals) {
+    const auto same = std::ranges::find(distinct, integral.measure, &Integral::measure);
+    same == distinct.end() ? distinct.push_back(integral) : absorb(*same, integral, scope);
+  }
+  check_arities(arities_of(distinct));
+  state_ = std::make_shared<const State>(State{std::move(distinct), std::move(scope)});
+}
+
+std::vector<kernels::Node> Form::integrands() const {
+  std::vector<kernels::Node> result;
+  for (const Integral& integral : integrals()) result.push_back(integral.integrand);
+  return result;
+}
+
+int Form::arity() const {
+  switch (arities_of(integrals())) {
+    case 0:
+      return scope().trial ? 2 : scope().test ? 1 : 0;
+    case arity::constant:
+      return 0;
+    case arity::test:
+      return 1;
+    case arity::bilinear:
+      return 2;
+    default:
+      fail("some terms of a form have a trial function and others have none; lhs() and rhs() separate them");
+  }
+}
+
+const Mesh& Form::mesh() const {
+  if (!scope().mesh) fail("the form names no mesh: give its measure one, as in dx(mesh)");
+  return *scope().mesh;
+}
+
+const FunctionSpace& Form::test_space() const {
+  if (!scope().test) fail("the form has no test function");
+  return *scope().test;
+}
+
+const FunctionSpace& Form::trial_space() const {
+  if (!scope().trial) fail("the form has no trial function");
+  return *scope().trial;
+}
+
+Form operator*(const Expr& integrand, const Measure& measure) {
+  require_scalar("an integral", integrand);
+  if (measure.given_degree.value_or(0) < 0) fail("a quadrature degree cannot be {}", *measure.given_degree);
+  if (measure.region == Region::cells && holds(integrand.entries(), Source::Kind::normal)) {
+    fail("FacetNormal has no value inside cells: integrate it with ds, not dx");
+  }
+  Measure anywhere = measure;
+  anywhere.mesh.reset();  // the scope has it, and equal measures must compare equal
+  return {{{integrand.entries()[0], anywhere}}, merged(integrand.scope(), {measure.mesh})};
+}
+
+Form operator+(const Form& a, const Form& b) {
+  std::vector<Integral> integrals = a.integrals();
+  integrals.insert(integrals.end(), b.integrals().begin(), b.integrals().end());
+  return {integrals, merged(a.scope(), b.scope())};
+}
+
+Form operator-(const Form& a, const Form& b) { return a + -b; }
+Form operator-(const Form& a) { return -1 * a; }
+
+Form operator*(const Expr& factor, const Form& form) {
+  require_scalar("the factor of a form", factor);
+  if (factor.scope().mesh)
+    fail("a form can be scaled only by numbers and Constants; move this factor into the integrand");
+  std::vector<Integral> integrals = form.integrals();
+  for (Integral& integral : integrals) integral.integrand = factor.entries()[0] * integral.integrand;
+  return {integrals, form.scope()};
+}
+
+LinearEquation operator==(const Form& bilinear, const Form& linear) {
+  if (bilinear.arity() != 2 || linear.arity() != 1) {
+    fail("a == L needs a bilinear and a linear form, but they have {} and {} arguments", bilinear.arity(),
+         linear.arity());
+  }
+  merged(bilinear.scope(), linear.scope());
+  return {bilinear, linear};
+}
+
+ResidualEquation operator==(const Form& residual, double zero) {
+  if (zero != 0) fail("a form can be set equal to another form or to 0, but not to {}", zero);
+  if ((arities_of(residual.integrals()) & arity::bilinear) != 0 || residual.arity() != 1) {
+    fail(
+        "F == 0 needs a form with a test function and no trial function, whose unknown is a Function; "
+        "with a trial function, write lhs(F) == rhs(F)");
+  }
+  return {residual};
+}
+
+}  // namespace weft

@@ -1,0 +1,115 @@
+#include <weft/forms/language/source.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/kernels/algebra.hpp>
+#include <weft/kernels/differentiate.hpp>
+#include <weft/kernels/traversal.hpp>
+
+#include <bit>
+
+namespace weft {
+namespace {
+
+using Kind = Source::Kind;
+using kernels::Node;
+
+constexpr int max_derivative_order = 8;
+
+// A symbol's number.
+struct Packed {
+  std::int32_t component;
+  DerivativeOrders derivative;
+  std::uint8_t on_reference_cell;
+};
+
+kernels::Arities arities_of(Kind kind) {
+  return kind == Kind::test    ? kernels::arity::test
+         : kind == Kind::trial ? kernels::arity::trial
+                               : kernels::arity::constant;
+}
+
+}  // namespace
+
+Source::Source(Kind kind) : Referent(arities_of(kind)), kind(kind) {}
+
+const std::shared_ptr<const Source>& Source::shared(Kind kind) {
+  static const std::array sources{
+      std::make_shared<const Source>(Kind::test), std::make_shared<const Source>(Kind::trial),
+      std::make_shared<const Source>(Kind::coordinate), std::make_shared<const Source>(Kind::normal)};
+  return sources.at(static_cast<int>(kind));
+}
+
+Terminal Terminal::differentiated(int axis) const {
+  if (order() == max_derivative_order) fail("a function can be differentiated at most {} times", max_derivative_order);
+  Terminal result = *this;
+  ++result.derivative[axis];
+  return result;
+}
+
+Node Terminal::node() const {
+  return kernels::symbol(source, std::bit_cast<std::int64_t>(Packed{component, derivative, on_reference_cell}));
+}
+
+std::optional<Terminal> Terminal::of(const Node& node) {
+  if (node->op != kernels::Op::symbol) return std::nullopt;
+  const auto [component, derivative, on_reference_cell] = std::bit_cast<Packed>(node->number);
+  return Terminal{std::static_pointer_cast<const Source>(node->referent), component, derivative,
+                  on_reference_cell != 0};
+}
+
+std::optional<ScalarElement> element_of(const Terminal& terminal, const Scope& scope) {
+  const Source& source = *terminal.source;
+  if (source.kind == Kind::coordinate) return Lagrange(1).fields[0].scalar;
+  const auto& space = source.kind == Kind::test ? scope.test : source.kind == Kind::trial ? scope.trial : source.space;
+  if (!space) return std::nullopt;
+  return space->element().components()[terminal.component];
+}
+
+bool holds(std::span<const Node> roots, Kind kind) {
+  return std::ranges::any_of(kernels::post_order(roots),
+                             [&](const Node& node) { return node->referent == Source::shared(kind); });
+}
+
+std::vector<std::shared_ptr<const Source>> inputs_of(std::span<const Node> roots) {
+  std::vector<std::shared_ptr<const Source>> inputs;
+  for (const Node& node : kernels::post_order(roots)) {
+    const auto terminal = Terminal::of(node);
+    if (terminal && terminal->source->kind >= Kind::function && std::ranges::count(inputs, terminal->source) == 0) {
+      inputs.push_back(terminal->source);
+    }
+  }
+  return inputs;
+}
+
+Expr terminal_expr(const std::shared_ptr<const Source>& source, Shape shape, Scope scope, int first_component) {
+  std::vector<Node> entries;
+  for (int c = 0, count = entry_count(shape); c < count; ++c)
+    entries.push_back(Terminal{source, first_component + c}.node());
+  return {std::move(shape), std::move(entries), std::move(scope)};
+}
+
+Expr terminal_expr(const std::shared_ptr<const Source>& source, const FunctionSpace& space, Scope scope) {
+  const Expr flat = terminal_expr(source, space.shape(), std::move(scope), space.first_component());
+  if (!space.element().is_mixed()) return flat;
+  std::vector<Shape> fields;
+  for (const Field& field : space.element().fields) fields.push_back(field.shape);
+  return {flat.shape(), flat.entries(), flat.scope(), std::move(fields)};
+}
+
+std::vector<Node> spatial_derivatives(std::span<const Node> entries, int axis) {
+  return kernels::differentiate(entries, [axis](const Node& node) -> std::optional<Node> {
+    const auto terminal = Terminal::of(node);
+    if (!terminal) return std::nullopt;
+    switch (terminal->source->kind) {
+      case Kind::coordinate:
+        return kernels::literal(terminal->component == axis ? 1 : 0);
+      case Kind::normal:  // facets are flat
+      case Kind::constant:
+        return std::nullopt;
+      default:
+        return terminal->differentiated(axis).node();
+    }
+  });
+}
+
+}  // namespace weft
