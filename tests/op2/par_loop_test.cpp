@@ -1,0 +1,293 @@
+#include <weft/base/communicator.hpp>
+#include <weft/kernels/algebra.hpp>
+#include <weft/op2/kernel.hpp>
+#include <weft/op2/par_loop.hpp>
+#include <weft/tiling/colouring.hpp>
+
+#include <cmath>
+#include <map>
+#include <random>
+
+#include "support/errors.hpp"
+#include "support/settings.hpp"
+
+namespace weft::op2 {
+namespace {
+
+constexpr int nodes_per_rank = 40, edges_per_rank = 300;
+
+// A random graph that all ranks know whole, and of which each holds an equal share.
+class ParallelLoops : public testing::TestWithParam<int> {
+ protected:
+  static std::vector<int> all_ends() {
+    std::mt19937 random(1);
+    std::vector<int> values(2 * edges_per_rank * world().size());
+    for (int k = 0; k < std::ssize(values); ++k) {
+      const int rank = k / (2 * edges_per_rank);
+      const bool stays_home = k % (2 * edges_per_rank) < edges_per_rank;  // so that there is a core
+      values[k] =
+          stays_home ? rank * nodes_per_rank + random() % nodes_per_rank : random() % (nodes_per_rank * world().size());
+    }
+    return values;
+  }
+
+  Map local_ends() const {
+    std::vector<Owner> ghosts;
+    std::map<int, int> ghost_of;
+    std::vector<std::int32_t> values;
+    for (const int node : std::span(global_ends).subspan(2 * first_edge, 2 * edges_per_rank)) {
+      const Owner owner{node / nodes_per_rank, node % nodes_per_rank};
+      if (owner.rank != world().rank() && ghost_of.emplace(node, nodes_per_rank + ghosts.size()).second)
+        ghosts.push_back(owner);
+      values.push_back(owner.rank == world().rank() ? owner.index : ghost_of[node]);
+    }
+    return {Set(edges_per_rank, "edges"), Set(nodes_per_rank, ghosts, "nodes"), 2, values, "ends"};
+  }
+
+  // One more than each element's global index.
+  static Dat<double> counting(const Set& set) {
+    Dat<double> dat(set, 1, "counting");
+    std::ranges::generate(dat.write(), [next = set.first_global_index()]() mutable { return ++next; });
+    return dat;
+  }
+
+  // The owned part of a fold over the ends of all edges, done serially.
+  template <class Fold>
+  std::vector<double> serial(double start, const Fold& fold) const {
+    std::vector<double> all(nodes.global_size(), start);
+    for (int k = 0; k < std::ssize(global_ends); ++k) fold(all[global_ends[k]], k / 2, global_ends[k ^ 1]);
+    return {all.begin() + nodes.first_global_index(), all.begin() + nodes.first_global_index() + nodes.size()};
+  }
+
+  static std::vector<double> values(const Data<double>& data) { return {data.local().begin(), data.local().end()}; }
+
+  test::ScopedThreads threads{GetParam()};
+  int first_edge = edges_per_rank * world().rank();
+  std::vector<int> global_ends = all_ends();
+  Map ends = local_ends();
+  Set edges = ends.from(), nodes = ends.to();
+};
+
+INSTANTIATE_TEST_SUITE_P(Threads, ParallelLoops, testing::Values(1, 2));
+
+TEST_P(ParallelLoops, IncrementsSeeDirectDataAndCurrentGhosts) {
+  const Dat<double> weight(edges, 1), level(nodes, 1), load(nodes, 1);
+  par_loop([](double* w) { *w = 2; }, edges, write(weight));
+  const auto spread = [](const double* w, const double* const* at, double* a, double* b) {
+    *a += *w * *at[1];
+    *b += *w * *at[0];
+  };
+  par_loop(spread, edges, read(weight), read(level, ends), inc(load, ends[0]), inc(load, ends[1]));
+  par_loop([](const double* n, double* l) { *l = *n; }, nodes, read(counting(nodes)), write(level));
+  par_loop(spread, edges, read(weight), read(level, ends), inc(load, ends[0]), inc(load, ends[1]));
+  EXPECT_EQ(values(load), serial(0, [](double& sum, int, int other) { sum += 2 * (other + 1); }));
+}
+
+TEST_P(ParallelLoops, CurrentGhostsAreNotSentAgain) {
+  const Dat<double> level = counting(nodes), copy(edges, 1);
+  const auto gather = [&] {
+    par_loop([](const double* l, double* c) { *c = *l; }, edges, read(level, ends[0]), write(copy));
+  };
+  gather();
+  const std::int64_t sent = halo_bytes_sent();
+  gather();
+  EXPECT_EQ(halo_bytes_sent(), sent);
+  for (int e = 0; e < edges.size(); ++e) EXPECT_EQ(copy.local()[e], global_ends[2 * (first_edge + e)] + 1);
+}
+
+TEST_P(ParallelLoops, MinAndMaxThroughAMapLeaveNoZerosAtBorders) {
+  const Dat<double> lowest(nodes, 1, std::vector(nodes.size(), 1e9)),
+      highest(nodes, 1, std::vector(nodes.size(), -1e9));
+  const auto assign = [](const double* n, double* const* low, double* const* high) {
+    *low[0] = *low[1] = *n;
+    *high[0] = *high[1] = -*n;
+  };
+  par_loop(assign, edges, read(counting(edges)), min(lowest, ends), max(highest, ends));
+  EXPECT_EQ(values(lowest), serial(1e9, [](double& low, int edge, int) { low = std::min(low, edge + 1.0); }));
+  EXPECT_EQ(values(highest), serial(-1e9, [](double& high, int edge, int) { high = std::max(high, -edge - 1.0); }));
+}
+
+TEST_P(ParallelLoops, WritesFromASubsetReachTheOwnersAndNothingElse) {
+  const Dat<double> marks(nodes, 1, std::vector(nodes.size(), 5.0));
+  const Subset last(edges, {edges_per_rank - 1, edges_per_rank - 2, edges_per_rank - 1});
+  par_loop([](double* const* mark) { *mark[0] = *mark[1] = 0; }, last, write(marks, ends));
+  EXPECT_EQ(values(marks),
+            serial(5, [](double& mark, int edge, int) { mark *= edge % edges_per_rank < edges_per_rank - 2; }));
+}
+
+TEST_P(ParallelLoops, GlobalsReduceEvenIfTheKernelAssigns) {
+  const Global<double> total(1, {0.5}), poisoned(1);
+  const Global<int> flag(1, {1});
+  const auto assign = [](const double* n, double* sum, int* all_good, double* largest) {
+    *sum = *n;
+    *all_good = *n == 150 ? 0 : 1;
+    *largest = *n == 150 ? std::nan("") : *n;
+  };
+  par_loop(assign, edges, read(counting(edges)), inc(total), min(flag), max(poisoned));
+  EXPECT_EQ(total.read()[0], 0.5 + 0.5 * edges.global_size() * (edges.global_size() + 1));
+  EXPECT_EQ(flag.read()[0], 0);
+  EXPECT_TRUE(std::isnan(poisoned.read()[0]));
+}
+
+TEST_P(ParallelLoops, CompiledKernelsReduceLikeCallables) {
+  const Dat<double> load(nodes, 1), lowest(nodes, 1, std::vector(nodes.size(), 1e9));
+  const Global<double> largest(1);
+  const kernels::Node number = kernels::load(0, {}), other = kernels::load(1, {1});
+  const Kernel kernel(
+      {{{Access::read, 1}, {Access::read, 2}, {Access::inc, 2}, {Access::min, 2}, {Access::max, 1}},
+       {{2, {0}, other}, {2, {1}, kernels::load(1, {0})}, {3, {0}, number}, {3, {1}, number}, {4, {}, number}}},
+      Optimisation::advanced);
+  const KernelLoop loop{
+      kernel,
+      {"spread",
+       edges,
+       {read(counting(edges)), read(counting(nodes), ends), inc(load, ends), min(lowest, ends), max(largest)}}};
+  par_loops({&loop, 1});
+  EXPECT_EQ(values(load), serial(0, [](double& sum, int, int other_end) { sum += other_end + 1; }));
+  EXPECT_EQ(values(lowest), serial(1e9, [](double& low, int edge, int) { low = std::min(low, edge + 1.0); }));
+  EXPECT_EQ(largest.read()[0], edges.global_size());
+
+  const KernelLoop wrong{
+      kernel,
+      {"spread",
+       edges,
+       {read(counting(edges)), read(counting(nodes), ends[0]), inc(load, ends), min(lowest, ends), max(largest)}}};
+  EXPECT_ERROR((par_loops({&wrong, 1})), "'spread', argument 2", "read of 1 double", "read of 2 double");
+}
+
+TEST_P(ParallelLoops, RunsRepeatBitForBit) {
+  const Dat<double> number = counting(edges);
+  const auto run = [&] {
+    const Dat<double> load(nodes, 1);
+    const Global<double> total(1);
+    const auto add = [](const double* n, double* l, double* sum) { *l += *sum = 1 / *n; };
+    par_loop(add, edges, read(number), inc(load, ends[1]), inc(total));
+    return std::pair(values(load), values(total));
+  };
+  const auto first = run();
+  for (int repeat = 0; repeat < 10; ++repeat) EXPECT_EQ(run(), first);
+}
+
+TEST_P(ParallelLoops, UndefinedLoopsAreRefusedByName) {
+  const Dat<double> level(nodes, 1, "level");
+  const auto nothing = [](auto...) {};
+  EXPECT_ERROR(par_loop(nothing, edges, read(level)), "argument 1 ('level')", "'nodes'", "'edges'");
+  EXPECT_ERROR(par_loop(nothing, nodes, read(level, ends)), "its map is from");
+  EXPECT_ERROR(par_loop(nothing, edges, read(counting(edges), ends)), "its map is to");
+  EXPECT_ERROR(par_loop(nothing, edges, read(level, ends[0]), inc(level, ends[1])), "argument 2", "races");
+  EXPECT_ERROR(par_loop(nothing, edges, write(Global<double>(1))), "global");
+  EXPECT_ERROR(ends[2], "'ends'", "arity 2");
+  EXPECT_ERROR(Map(Set(1), Set(2, "pair"), 2, {0, world().rank() == 0 ? 2 : 1}), "entry 1 of element 0", "'pair'");
+  EXPECT_ERROR(Dat<double>(Set(2), 2, {1, 2, 3}), "needs 4 values");
+  EXPECT_ERROR(Subset(nodes, {nodes_per_rank}), "element 40");
+}
+
+TEST_P(ParallelLoops, ALiveViewBlocksConflictingLoopsOnly) {
+  const Dat<double> level(nodes, 1, "level");
+  const auto change = [&] { par_loop([](double* l) { *l = 1; }, nodes, write(level)); };
+  const std::uint64_t version = level.version();
+  {
+    const auto view = level.read();
+    par_loop([](const double*) {}, nodes, read(level));
+    EXPECT_ERROR(change(), "'level'", "view");
+  }
+  EXPECT_EQ(level.version(), version);
+  change();
+  EXPECT_GT(level.version(), version);
+  if (world().rank() == 0) {
+    EXPECT_EQ(level.local()[0], 1);  // alone, so it would hang if it communicated
+  }
+}
+
+TEST_P(ParallelLoops, AnExceptionInACallableReachesTheCaller) {
+  EXPECT_THROW(par_loop([](const double*) { throw std::domain_error("bad"); }, edges, read(counting(edges))),
+               std::domain_error);
+}
+
+struct PlainStorage : MatStorage {
+  Values borrow() override { return {diagonal, off_diagonal}; }
+  void give_back() override {}
+  std::vector<double> diagonal, off_diagonal;
+};
+
+TEST_P(ParallelLoops, MatricesMatchADenseSumInBothFormats) {
+  constexpr int rows = 2, columns = 3, size = 2 * rows * 2 * columns;
+  std::map<std::array<std::int64_t, 2>, double> expected;
+  const std::int64_t first = nodes.first_global_index();
+  for (int edge = 0; edge < edges.global_size(); ++edge) {
+    for (int k = 0; k < size; ++k) {
+      const int i = k / (2 * columns), j = k % (2 * columns), row = global_ends[2 * edge + i / rows];
+      if (row < first || row >= first + nodes.size()) continue;
+      expected[{row * rows + i % rows, global_ends[2 * edge + j / columns] * columns + j % columns}] +=
+          (edge + 1) * (k + 1);
+    }
+  }
+  std::vector<double> factors(size);
+  std::iota(factors.begin(), factors.end(), 1);
+  const kernels::Index k(size);
+  const Kernel kernel({{{Access::inc, size}, {Access::read, 1}},
+                       {{0, kernels::Offset::row_major({k}), kernels::table(factors, {k}) * kernels::load(1, {})}}},
+                      Optimisation::advanced);
+
+  const Sparsity sparsity({{ends, ends}});
+  for (const MatrixFormat format : {MatrixFormat::scalar_rows, MatrixFormat::blocks}) {
+    const auto storage = std::make_shared<PlainStorage>();
+    storage->diagonal.assign(sparsity.diagonal().values.size() * rows * columns, -1);
+    storage->off_diagonal.assign(sparsity.off_diagonal().values.size() * rows * columns, -1);
+    const Mat matrix(sparsity, rows, columns, format, storage);
+    const KernelLoop loop{kernel, {"matrix", edges, {inc(matrix, ends, ends), read(counting(edges))}}};
+    matrix.refill([&] { par_loops({&loop, 1}); });
+    par_loops({&loop, 1});
+
+    std::map<std::array<std::int64_t, 2>, double> actual;
+    const auto collect = [&](const auto& pattern, const double* value, std::int64_t first_column) {
+      for (int row = 0; row < nodes.size(); ++row) {
+        const int length = static_cast<int>(pattern[row].size());
+        for (int n = 0; n < length * rows * columns; ++n) {
+          const auto [a, block, b] = format == MatrixFormat::blocks
+                                         ? std::array{n % rows, n / (rows * columns), n / rows % columns}
+                                         : std::array{n / (length * columns), n / columns % length, n % columns};
+          actual[{(first + row) * rows + a, (first_column + pattern[row][block]) * columns + b}] = *value++ / 2;
+        }
+      }
+    };
+    collect(sparsity.diagonal(), storage->diagonal.data(), first);
+    collect(sparsity.off_diagonal(), storage->off_diagonal.data(), 0);
+    EXPECT_EQ(actual, expected);
+  }
+}
+
+TEST(Matrices, OffsetsWidenWithTheLongestRow) {
+  for (const int spokes : {256, 257, 70'000}) {
+    const Set edges(spokes), hub(1), rim(spokes);
+    std::vector<std::int32_t> order(spokes);
+    std::iota(order.begin(), order.end(), 0);
+    const Map to_hub(edges, hub, 1, std::vector<std::int32_t>(spokes)), to_rim(edges, rim, 1, order);
+    const auto storage = std::make_shared<PlainStorage>();
+    storage->diagonal.resize(spokes);
+    const Mat matrix(Sparsity({{to_hub, to_rim}}), 1, 1, MatrixFormat::scalar_rows, storage);
+    const KernelLoop loop{Kernel({{{Access::inc, 1}}, {{0, {}, kernels::literal(1)}}}, Optimisation::noop),
+                          {"star", edges, {inc(matrix, to_hub, to_rim)}}};
+    par_loops({&loop, 1});
+    EXPECT_EQ(storage->diagonal, std::vector(spokes, 1.0));
+  }
+}
+
+TEST(Colouring, NoTwoBlocksOfAColourShareATarget) {
+  std::mt19937 random(2);
+  for (const int targets : {2, 50, 5000}) {  // two targets need more colours than one round has
+    std::vector<std::vector<std::int64_t>> blocks(200, std::vector<std::int64_t>(3));
+    for (auto& block : blocks) std::ranges::generate(block, [&] { return random() % targets; });
+    const std::vector<int> colours =
+        tiling::colour_blocks(200, targets, [&](int block, auto& list) { list = blocks[block]; });
+    std::map<std::pair<int, std::int64_t>, int> user;
+    for (int block = 0; block < 200; ++block) {
+      for (const std::int64_t target : blocks[block])
+        EXPECT_EQ(user.emplace(std::pair(colours[block], target), block).first->second, block);
+    }
+    EXPECT_LT(std::ranges::max(colours), targets == 5000 ? 5 : 200);
+  }
+}
+
+}  // namespace
+}  // namespace weft::op2
