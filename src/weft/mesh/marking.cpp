@@ -103,7 +103,8 @@ class CellFinder {
 
   /// Null if there is no such cell. Fastest for consecutive numbers.
   const Place* find(std::int64_t number) {
-    if (++last_ >= places_.size() || places_[last_].number != number) {
+    ++last_;
+    if (last_ >= places_.size() || places_[last_].number != number) {
       last_ = std::ranges::lower_bound(places_, number, {}, &Place::number) - places_.begin();
     }
     return last_ < places_.size() && places_[last_].number == number ? &places_[last_] : nullptr;

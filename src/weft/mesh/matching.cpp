@@ -21,7 +21,7 @@ std::vector<Match> judge(const AdjacencyList<Claim>& by_rank) {
     for (const Claim& claim : by_rank[rank])
       entries.push_back({claim, rank, static_cast<std::int32_t>(entries.size())});
   }
-  std::ranges::stable_sort(entries, [](const Entry& a, const Entry& b) { return a.claim.key < b.claim.key; });
+  std::ranges::sort(entries, [](const Entry& a, const Entry& b) { return a.claim.key < b.claim.key; });
 
   std::vector<Match> matches(entries.size());
   for (auto first = entries.begin(); first != entries.end();) {

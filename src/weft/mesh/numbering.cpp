@@ -86,9 +86,11 @@ void order_cells(Part::Block& block, const Points& points, const std::vector<Gho
   if (!ghosts.empty()) {
     std::vector<std::uint8_t> is_ghost(points.size());
     for (const Ghost& ghost : ghosts) is_ghost[ghost.entity] = 1;
-    std::ranges::stable_partition(order, [&](std::int32_t cell) {
-      return std::ranges::none_of(rows[cell], [&](std::int32_t vertex) { return is_ghost[vertex] != 0; });
+    const auto ghostly = [&](std::int32_t vertex) { return is_ghost[vertex] != 0; };
+    auto core_first = bucket<std::int32_t>(2, [&](auto add) {
+      for (const std::int32_t cell : order) add(std::ranges::any_of(rows[cell], ghostly) ? 1 : 0, cell);
     });
+    order = std::move(core_first.values);
   }
   block.vertices = take_rows(block.vertices, rows.arity, order);
   block.numbers = take_rows(block.numbers, 1, order);
