@@ -1,4 +1,6 @@
 find_package(GTest REQUIRED)
+# Debian's packages serve the system's Python, whichever one comes first in PATH.
+find_program(WEFT_VTK_PYTHON python3 HINTS /usr/bin DOC "A Python that has VTK, for the test with VTK's own readers")
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support_sources})
@@ -28,6 +30,7 @@ foreach(folder IN LISTS folders)
   target_link_libraries(test_${folder} PRIVATE test_support)
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
 endforeach()
+target_link_libraries(test_io PRIVATE PNG::PNG pugixml::pugixml)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})

@@ -7,5 +7,6 @@
 #include <weft/op2/dat.hpp>
 #include <weft/op2/map.hpp>
 #include <weft/op2/mat.hpp>
+#include <weft/op2/par_loop.hpp>
 #include <weft/op2/set.hpp>
 #include <weft/op2/sparsity.hpp>

@@ -8,5 +8,9 @@
 #include <weft/forms/language/maths.hpp>
 #include <weft/forms/language/tensor_algebra.hpp>
 #include <weft/forms/language/terminals.hpp>
+#include <weft/io/read_mesh.hpp>
+#include <weft/io/vtk_writer.hpp>
+#include <weft/io/write_png.hpp>
+#include <weft/mesh/generators.hpp>
 #include <weft/mesh/mesh.hpp>
 #include <weft/op2.hpp>

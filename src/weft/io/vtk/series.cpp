@@ -1,0 +1,118 @@
+#include <weft/io/vtk/series.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/io/draft.hpp>
+#include <weft/io/vtk/xml.hpp>
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <sstream>
+
+namespace weft::io {
+namespace {
+
+constexpr std::string_view step_prefix = "step_";
+
+std::int64_t step_number(const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  std::int64_t number = -1;
+  if (!name.starts_with(step_prefix)) return number;
+  const char* rest = std::from_chars(name.data() + step_prefix.size(), name.data() + name.size(), number).ptr;
+  const std::string_view ending = rest;
+  const bool is_ours =
+      ending == ".vtu" || ending == ".pvtu" || (ending.starts_with("_piece") && ending.ends_with(".vtu"));
+  return is_ours ? number : -1;
+}
+
+}  // namespace
+
+Series::Series(std::filesystem::path index, bool append) : index_(std::move(index)) {
+  xml_quoted(folder().filename());
+  if (append && std::filesystem::exists(index_)) steps_ = read_steps(index_);
+}
+
+std::vector<Series::Step> Series::read_steps(const std::filesystem::path& index) {
+  pugi::xml_document document;
+  if (const auto parsed = document.load_file(index.c_str()); !parsed) {
+    fail("cannot continue '{}': {} at byte {}", index.string(), parsed.description(), parsed.offset);
+  }
+  const pugi::xml_node collection = document.child("VTKFile").child("Collection");
+  if (!collection) fail("cannot continue '{}': it is not a VTK collection", index.string());
+  std::vector<Step> steps;
+  for (const pugi::xml_node entry : collection.children("DataSet")) {
+    const std::string_view text = entry.attribute("timestep").value();
+    double time = 0;
+    if (const auto [end, error] = std::from_chars(text.begin(), text.end(), time);
+        error != std::errc() || end != text.end() || !std::isfinite(time)) {
+      fail("cannot continue '{}': step {} has the time '{}'", index.string(), steps.size(), text);
+    }
+    std::ostringstream xml;
+    entry.print(xml, "  ", pugi::format_default, pugi::encoding_utf8, 1);
+    steps.push_back({time, step_number(entry.attribute("file").value()), xml.str()});
+  }
+  return steps;
+}
+
+// Not the bare stem, which is often the name of the program.
+std::filesystem::path Series::folder() const { return index_.parent_path() / index_.stem() += "_vtu"; }
+
+double Series::default_time() const {
+  return steps_.empty() ? 0 : std::floor(std::ranges::max_element(steps_, {}, &Step::time)->time) + 1;
+}
+
+bool Series::supersedes(double time, const Step& step) const {
+  if (has_made_room_) return false;
+  const bool runs_backwards = steps_.back().time < steps_.front().time;
+  const double rounding = 1e-12 * std::abs(time);  // a restarted run may reach a time by other sums
+  return (runs_backwards ? time - step.time : step.time - time) >= -rounding;
+}
+
+std::int64_t Series::next_number(double time) const {
+  std::int64_t number = 0;
+  for (const Step& step : steps_) {
+    if (!supersedes(time, step)) number = std::max(number, step.number + 1);
+  }
+  return number;
+}
+
+std::filesystem::path Series::next_step(double time) const {
+  if (has_made_room_ && std::ranges::find(steps_, time, &Step::time) != steps_.end()) {
+    fail("'{}' already has a step at time {}; give all of a step's functions to one call", index_.string(), time);
+  }
+  return folder() / fmt::format("{}{:06}", step_prefix, next_number(time));
+}
+
+void Series::make_room(double time) {
+  if (has_made_room_) return;
+  std::vector<Step> kept;
+  std::ranges::remove_copy_if(steps_, std::back_inserter(kept), [&](const Step& s) { return supersedes(time, s); });
+  steps_ = std::move(kept);
+  publish();
+  has_made_room_ = true;
+  const std::int64_t first_stale = next_number(time);
+  for (const auto& entry : std::filesystem::directory_iterator(folder())) {
+    if (step_number(entry.path()) >= first_stale) std::filesystem::remove(entry.path());
+  }
+}
+
+void Series::add(double time, const std::filesystem::path& file) {
+  const std::string name = xml_quoted(folder().filename() / file.filename());
+  steps_.push_back({time, step_number(file), fmt::format("  <DataSet timestep=\"{}\" file={} />\n", time, name)});
+  try {
+    publish();
+  } catch (const Error&) {
+    steps_.pop_back();  // so that the step can be tried again
+    throw;
+  }
+}
+
+void Series::publish() const {
+  std::string xml = vtk_preamble("Collection");
+  for (const Step& step : steps_) xml += step.xml;
+  Draft(index_, [&](std::ostream& file) { file << xml << "</Collection>\n</VTKFile>\n"; }).publish();
+}
+
+}  // namespace weft::io

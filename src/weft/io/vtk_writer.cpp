@@ -1,0 +1,122 @@
+#include <weft/io/vtk_writer.hpp>
+
+#include <weft/base/communicator.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/io/draft.hpp>
+#include <weft/io/on_rank.hpp>
+#include <weft/io/vtk/series.hpp>
+#include <weft/io/vtk/snapshot.hpp>
+
+#include <cmath>
+#include <optional>
+#include <ostream>
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+using io::Draft;
+using io::on_rank;
+using io::Snapshot;
+
+std::string lower_case_extension(const fs::path& file) {
+  std::string extension = file.extension();
+  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return extension;
+}
+
+// Both writers call `make_room` on rank 0 once all data is on disk, and before any file is replaced.
+
+/// The ranks add their pieces to one file in turn, so none has to hold the whole mesh.
+void write_vtu(const Snapshot& snapshot, const fs::path& file, const std::function<void()>& make_room) {
+  const std::vector<int> ranks = snapshot.writing_ranks();
+  std::optional<Draft> draft;
+  on_rank(0, [&] { draft.emplace(file, [&](std::ostream& out) { out << snapshot.vtu_header(ranks); }); });
+  for (const int rank : ranks) {
+    on_rank(rank, [&] { Draft::extend(file, [&](std::ostream& out) { snapshot.write_piece(out); }); });
+  }
+  on_rank(0, [&] {
+    Draft::extend(file, [](std::ostream& out) { out << Snapshot::vtu_footer; });
+    make_room();
+    draft->publish();
+  });
+}
+
+void write_pvtu(const Snapshot& snapshot, const fs::path& file, const std::function<void()>& make_room) {
+  const auto piece_name = [&](int rank) { return fmt::format("{}_piece{}.vtu", file.stem().string(), rank); };
+  std::optional<Draft> piece, list;
+  world().fail_together([&] {
+    std::vector<std::string> names;
+    for (const int rank : snapshot.writing_ranks()) {
+      names.push_back(piece_name(rank));
+      if (rank != world().rank()) continue;
+      piece.emplace(file.parent_path() / names.back(), [&](std::ostream& out) {
+        snapshot.write_piece(out << snapshot.vtu_header({&rank, 1}));
+        out << Snapshot::vtu_footer;
+      });
+    }
+    if (world().rank() == 0) list.emplace(file, [&](std::ostream& out) { out << snapshot.pvtu(names); });
+  });
+  on_rank(0, [&] {
+    make_room();
+    fs::remove(file);  // an old list must never join old and new pieces
+  });
+  world().fail_together([&] {
+    if (piece) piece->publish();
+  });
+  on_rank(0, [&] { list->publish(); });
+}
+
+}  // namespace
+
+struct VtkWriter::State {
+  fs::path file;
+  std::string format;
+  std::optional<io::Series> series;  // on rank 0, for a .pvd file
+  bool is_full = false;
+
+  void write_step(const Snapshot& snapshot, double time) {
+    const bool is_parallel = world().size() > 1;
+    std::string step;
+    on_rank(0, [&] { step = series->next_step(time) += is_parallel ? ".pvtu" : ".vtu"; });
+    world().broadcast(step);
+    (is_parallel ? write_pvtu : write_vtu)(snapshot, step, [&] { series->make_room(time); });
+    on_rank(0, [&] { series->add(time, step); });
+  }
+};
+
+VtkWriter::VtkWriter(const fs::path& file, const VtkOptions& options) : state_(std::make_shared<State>()) {
+  std::string path;
+  on_rank(0, [&] {
+    const std::string format = lower_case_extension(file);
+    if (format != ".pvd" && format != ".vtu" && format != ".pvtu") {
+      fail("the name of a VTK file ends in .pvd, .vtu or .pvtu, unlike '{}'", file.string());
+    }
+    if (options.append && format != ".pvd") fail("only a .pvd series can be continued, not '{}'", file.string());
+    path = fs::absolute(file);
+    io::make_folder_of(path);
+    if (format == ".pvd") state_->series.emplace(path, options.append);
+  });
+  world().broadcast(path);
+  state_->file = path;
+  state_->format = lower_case_extension(path);
+}
+
+void VtkWriter::write(double time, const std::vector<Function>& functions) {
+  world().fail_together([&] {
+    if (!std::isfinite(time)) fail("cannot write '{}' at time {}", state_->file.string(), time);
+    if (state_->is_full) fail("'{}' holds one step; a series needs a .pvd file", state_->file.string());
+  });
+  const Snapshot snapshot(time, functions);
+  if (state_->format == ".pvd") return state_->write_step(snapshot, time);
+  (state_->format == ".vtu" ? write_vtu : write_pvtu)(snapshot, state_->file, [] {});
+  state_->is_full = true;
+}
+
+void VtkWriter::write(const std::vector<Function>& functions) {
+  std::vector time{state_->series ? state_->series->default_time() : 0.0};
+  world().broadcast(time);
+  write(time[0], functions);
+}
+
+}  // namespace weft

@@ -1,0 +1,49 @@
+// Writes the files that vtk_reader_test.py opens with VTK, into the current folder.
+//   write_vtk_samples               polynomials of each dimension and degree, and fields of each shape
+//   write_vtk_samples FIRST LAST    steps that continue a series in which u is the time
+#include <weft/weft.hpp>
+
+#include <cmath>
+#include <string>
+
+using namespace weft;
+
+namespace {
+
+void write_polynomials() {
+  const char* const extension = world().size() > 1 ? ".pvtu" : ".vtu";
+  for (const Mesh& mesh : {interval(3, 0, 2), rectangle(2, 1, {0, 0}, {2, 1}), box(1, 1, 1, {0, 0, 0}, {2, 1, 1})}) {
+    for (int degree = 1; degree <= 8; ++degree) {
+      const Function f(FunctionSpace(mesh, Lagrange(degree)), "f");
+      f.interpolate([&](const Point& x) { return std::pow(0.3 * x[0] - 0.5 * x[1] + 0.7 * x[2] + 0.2, degree); });
+      VtkWriter("p" + std::to_string(degree) + "_" + std::to_string(mesh.dimension()) + "d" + extension).write({f});
+    }
+  }
+}
+
+void write_shapes() {
+  const Mesh mesh = unit_square(4, 4);
+  const Function v(FunctionSpace(mesh, Lagrange(1, {2})), "<μ> & \"v\"");
+  const Function T(FunctionSpace(mesh, Lagrange(2, {2, 2})), "T");
+  v.interpolate(SpatialCoordinate(mesh));
+  T.interpolate(outer(v, as_vector({1, 2})));
+  for (const char* file : {"shapes.vtu", "shapes.pvtu"}) VtkWriter(file).write(0.25, {v, T, T});
+}
+
+void write_steps(int first, int last) {
+  const Function u(FunctionSpace(unit_square(40, 40), Lagrange(1)), "u");
+  VtkWriter writer("u.pvd", {.append = true});
+  for (int time = first; time <= last; ++time) writer.write(time, {u.interpolate([&](const Point&) { return time; })});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Runtime runtime(argc, argv);
+  if (argc == 3) {
+    write_steps(std::stoi(argv[1]), std::stoi(argv[2]));
+  } else {
+    write_polynomials();
+    write_shapes();
+  }
+}
