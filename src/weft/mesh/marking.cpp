@@ -46,11 +46,7 @@ std::vector<Side> candidate_sides(const Part& part, const std::vector<TaggedFace
   tagged = deliver(tagged, meeting_rank).values;
   sort_unique(tagged);
   const auto flags = ask(part.vertex_numbers, meeting_rank, [&](const AdjacencyList<std::int64_t>& asked) {
-    const NumberIndex index(tagged);
-    std::vector<std::uint8_t> found(asked.values.size());
-    std::ranges::transform(asked.values, found.begin(),
-                           [&](std::int64_t n) { return index.find(n) != NumberIndex::absent; });
-    return found;
+    return NumberIndex(tagged).contains(asked.values);
   });
   const Topology topology = part.topology();
   const int dim = topology.dimension() - 1;

@@ -37,6 +37,13 @@ class NumberIndex {
     return *found == number ? static_cast<std::int32_t>(found - numbers_.begin()) : absent;
   }
 
+  /// For each of some numbers, whether it is in the list.
+  std::vector<std::uint8_t> contains(std::span<const std::int64_t> numbers) const {
+    std::vector<std::uint8_t> found(numbers.size());
+    std::ranges::transform(numbers, found.begin(), [this](std::int64_t number) { return find(number) != absent; });
+    return found;
+  }
+
  private:
   std::uint64_t offset(std::int64_t number) const { return number - numbers_.front(); }
 

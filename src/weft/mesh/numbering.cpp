@@ -2,6 +2,7 @@
 
 #include <weft/mesh/hilbert.hpp>
 #include <weft/mesh/matching.hpp>
+#include <weft/mesh/number_index.hpp>
 #include <weft/mesh/routing.hpp>
 
 #include <algorithm>
@@ -25,10 +26,24 @@ std::vector<Ghost> lost_claims(const std::vector<Claim>& claims) {
   return ghosts;
 }
 
-std::vector<Ghost> ghost_vertices(std::span<const std::int64_t> numbers) {
+std::vector<std::uint8_t> asked_twice(const AdjacencyList<std::int64_t>& asked) {
+  std::vector<std::int64_t> sorted = asked.values, repeated;
+  std::ranges::sort(sorted);
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i] == sorted[i - 1]) repeated.push_back(sorted[i]);
+  }
+  sort_unique(repeated);
+  return NumberIndex(repeated).contains(asked.values);
+}
+
+std::vector<Ghost> ghost_vertices(const std::vector<std::int64_t>& numbers) {
   if (world().size() == 1) return {};
-  std::vector<Claim> claims(numbers.size());
-  for (std::int32_t v = 0; v < std::ssize(numbers); ++v) claims[v] = {{numbers[v], no_vertex, no_vertex, no_vertex}, v};
+  // Bare numbers travel and sort much faster than claims, which only the few shared vertices need.
+  const std::vector<std::uint8_t> shared = ask(numbers, meeting_rank, asked_twice);
+  std::vector<Claim> claims;
+  for (std::int32_t v = 0; v < std::ssize(numbers); ++v) {
+    if (shared[v] != 0) claims.push_back({{numbers[v], no_vertex, no_vertex, no_vertex}, v});
+  }
   return lost_claims(claims);
 }
 
