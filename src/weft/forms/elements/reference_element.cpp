@@ -68,7 +68,7 @@ const std::vector<int>& ReferenceElement::closure_nodes(int dim, int entity) con
   return basis_->element.entity_closure_dofs()[dim][entity];
 }
 
-std::vector<double> ReferenceElement::tabulate(std::span<const double> points, DerivativeOrders derivative) const {
+std::vector<double> ReferenceElement::evaluate(std::span<const double> points, DerivativeOrders derivative) const {
   const std::size_t point_count = points.size() / dimension_, size = point_count * node_count_;
   const auto [x, y, z] = derivative;
   std::vector<double> values(size);
@@ -81,6 +81,11 @@ std::vector<double> ReferenceElement::tabulate(std::span<const double> points, D
       basis_->element.tabulate(x + y + z, points, {point_count, static_cast<std::size_t>(dimension_)}).first;
   const int slice = dimension_ == 1 ? x : dimension_ == 2 ? basix::indexing::idx(x, y) : basix::indexing::idx(x, y, z);
   std::copy_n(all.data() + slice * size, size, values.begin());
+  return values;
+}
+
+std::vector<double> ReferenceElement::tabulate(std::span<const double> points, DerivativeOrders derivative) const {
+  std::vector<double> values = evaluate(points, derivative);
   kernels::denoise(values);
   return values;
 }

@@ -29,6 +29,9 @@ class ReferenceElement {
   const std::vector<int>& closure_nodes(int dim, int entity) const;
 
   /// A derivative of the basis functions at `points` (points, dimension), with shape (points, nodes).
+  std::vector<double> evaluate(std::span<const double> points, DerivativeOrders derivative = {}) const;
+
+  /// The same for a kernel's table, with rounding noise taken out, which costs several times as much.
   std::vector<double> tabulate(std::span<const double> points, DerivativeOrders derivative = {}) const;
 
  private:

@@ -104,10 +104,10 @@ class Sampler {
     }
   }
 
-  // The basis is tabulated for many points at once, whichever cells they are in.
+  // The basis is evaluated for many points at once, whichever cells they are in.
   void evaluate_hits(const ReferenceElement& element) {
     if (hits_.empty()) return;
-    const std::vector<double> basis = element.tabulate(reference_points_);
+    const std::vector<double> basis = element.evaluate(reference_points_);
     std::vector<double> entries(grid_.value_count());
     for (const double* weight = basis.data(); const Hit& hit : hits_) {
       std::ranges::fill(entries, 0);
