@@ -64,13 +64,18 @@ struct Figure {
     const int gap = em / 4, x_axis = field.bottom() + gap, y_axis = field.left - gap - line;
     canvas.fill({field.left, x_axis, field.width, line}, faint_ink);
     canvas.fill({y_axis, field.top, line, field.height}, faint_ink);
-    for (const Tick& tick : x_ticks) {
+    for (int free_from = 0; const Tick& tick : x_ticks) {
       const int x = field.left + std::lround(tick.fraction * (field.width - line));
+      const int half_label = Canvas::text_width(tick.label, em) / 2;
+      if (x - half_label < free_from) continue;
+      free_from = x + half_label + em;
       canvas.fill({x, x_axis, line, gap + line}, faint_ink);
-      canvas.text(x - Canvas::text_width(tick.label, em) / 2, x_axis + em, tick.label, em, faint_ink);
+      canvas.text(x - half_label, x_axis + em, tick.label, em, faint_ink);
     }
-    for (const Tick& tick : y_ticks) {
+    for (int free_above = field.bottom(); const Tick& tick : y_ticks) {
       const int y = row_at(field, tick);
+      if (y > free_above) continue;
+      free_above = y - em;
       canvas.fill({y_axis - gap, y, gap, line}, faint_ink);
       canvas.text(y_axis - 2 * gap - Canvas::text_width(tick.label, em), y, tick.label, em, faint_ink);
     }
