@@ -10,3 +10,4 @@
 #include <weft/op2/par_loop.hpp>
 #include <weft/op2/set.hpp>
 #include <weft/op2/sparsity.hpp>
+#include <weft/op2/timing.hpp>

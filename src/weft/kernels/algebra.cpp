@@ -41,6 +41,7 @@ std::optional<Node> simplified_arithmetic(Op op, const Node& a, const Node& b) {
       if (b.is(0)) return a;
       if (a.is(0)) return -b;
       if (is_negation(b)) return a + b.operand(0);
+      if (is_negation(a)) return -(a.operand(0) + b);
       break;
     case Op::multiply:
       if (b.is(0) || a.is(1)) return b;

@@ -23,6 +23,11 @@ struct Arg {
 
   /// How many of the Dat's elements one element of the loop reaches.
   int reach() const { return map && !entry ? map->arity() : 1; }
+
+  /// How many values the kernel sees.
+  int size() const {
+    return reach() * (matrix ? matrix->row_dim() * columns->arity() * matrix->column_dim() : storage->dim());
+  }
 };
 
 enum class Route : std::uint8_t { global, direct, map_entry, map_row };

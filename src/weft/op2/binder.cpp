@@ -8,11 +8,6 @@
 namespace weft::op2 {
 namespace {
 
-kernels::Parameter parameter_for(const Arg& arg) {
-  if (!arg.matrix) return {arg.access, arg.reach() * arg.storage->dim(), arg.storage->type()};
-  return {arg.access, arg.map->arity() * arg.matrix->row_dim() * arg.columns->arity() * arg.matrix->column_dim()};
-}
-
 class Binder {
  public:
   explicit Binder(const Loop& loop) {
@@ -77,7 +72,8 @@ BoundLoop bind_arguments(const Loop& loop, const std::vector<kernels::Parameter>
   };
   for (std::size_t k = 0; k < parameters.size(); ++k) {
     const Arg& arg = loop.args[k];
-    if (const kernels::Parameter given = parameter_for(arg); given != parameters[k]) {
+    const kernels::Parameter given{arg.access, arg.size(), arg.matrix ? ScalarType::float64 : arg.storage->type()};
+    if (given != parameters[k]) {
       fail("loop '{}', argument {} ('{}'): it is a {}, but the kernel takes a {}", loop.name, k + 1, arg.name(),
            text(given), text(parameters[k]));
     }

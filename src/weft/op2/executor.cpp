@@ -13,12 +13,16 @@ namespace {
 constexpr std::int64_t min_block_flops = 40'000;
 constexpr int wanted_blocks_per_thread = 96;
 constexpr int min_blocks = 8;
+constexpr std::int64_t flops_per_value_moved = 6;
 
 }  // namespace
 
 Executor::Executor(const Loop& loop, std::int64_t flops, const LoopBody& body, Reductions& reductions)
-    : loop_(loop), flops_(std::max<std::int64_t>(flops, 1)), body_(body), reductions_(reductions) {
-  for (const Arg& arg : loop.args) data_.push_back(arg.storage ? arg.storage->data() : nullptr);
+    : loop_(loop), flops_(1 + flops), body_(body), reductions_(reductions) {
+  for (const Arg& arg : loop.args) {
+    data_.push_back(arg.storage ? arg.storage->data() : nullptr);
+    flops_ += flops_per_value_moved * arg.size();
+  }
 }
 
 std::int32_t Executor::block_size(std::int32_t count) const {

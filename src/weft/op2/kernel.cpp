@@ -65,9 +65,6 @@ class Source {
 };
 
 void run(const KernelLoop& call, const BoundLoop& bound, const Compiled& compiled) {
-  std::int64_t work = call.kernel.flops();
-  for (const kernels::Parameter& parameter : call.kernel.state().optimised.parameters) work += 4 * parameter.size;
-
   const auto body = [&](std::int32_t begin, std::int32_t end, void* const* data) {
     thread_local Buffer scratch;
     thread_local std::vector<const void*> pointers;
@@ -76,7 +73,7 @@ void run(const KernelLoop& call, const BoundLoop& bound, const Compiled& compile
     for (const auto& [position, argument] : bound.data_pointers) pointers[position] = data[argument];
     compiled.function(begin, end, const_cast<void* const*>(pointers.data()), scratch.data());
   };
-  std::function<void()> action = [&] { execute(call.loop, work, body); };
+  std::function<void()> action = [&] { execute(call.loop, call.kernel.flops(), body); };
   for (const Arg& arg : call.loop.args) {
     if (arg.matrix) action = [&arg, action] { arg.matrix->add(action); };
   }

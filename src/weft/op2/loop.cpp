@@ -2,6 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/op2/executor.hpp>
+#include <weft/op2/timer.hpp>
 
 #include <algorithm>
 
@@ -30,7 +31,7 @@ std::int32_t core_size(const Loop& loop) {
 }
 
 // Half of the core hides the ghosts' way in, and the other half their way out.
-void run_with_halos(const Loop& loop, Executor& executor) {
+void run_with_halos(const Loop& loop, Executor& executor, Timer& timer) {
   const auto incoming = mapped_dats(loop, [](Access access) { return access == Access::read; });
   const auto outgoing = mapped_dats(loop, [](Access access) { return access != Access::read; });
   const std::int32_t core = core_size(loop);
@@ -40,15 +41,23 @@ void run_with_halos(const Loop& loop, Executor& executor) {
   updates.reserve(incoming.size());
   returns.reserve(outgoing.size());
 
-  for (const Arg* arg : incoming) updates.push_back(arg->storage->start_ghost_update());
-  for (const Arg* arg : outgoing) arg->storage->prepare_ghosts(arg->access);
+  timer.communicating([&] {
+    for (const Arg* arg : incoming) updates.push_back(arg->storage->start_ghost_update());
+    for (const Arg* arg : outgoing) arg->storage->prepare_ghosts(arg->access);
+  });
   executor.run({0, pause});
-  for (std::size_t k = 0; k < incoming.size(); ++k) incoming[k]->storage->finish_ghost_update(updates[k]);
+  timer.communicating([&] {
+    for (std::size_t k = 0; k < incoming.size(); ++k) incoming[k]->storage->finish_ghost_update(updates[k]);
+  });
   executor.run({core, loop.elements.size()});
-  for (const Arg* arg : outgoing) returns.push_back(arg->storage->start_ghost_return());
+  timer.communicating([&] {
+    for (const Arg* arg : outgoing) returns.push_back(arg->storage->start_ghost_return());
+  });
   executor.run({pause, core});
-  for (std::size_t k = 0; k < outgoing.size(); ++k)
-    outgoing[k]->storage->finish_ghost_return(returns[k], outgoing[k]->access);
+  timer.communicating([&] {
+    for (std::size_t k = 0; k < outgoing.size(); ++k)
+      outgoing[k]->storage->finish_ghost_return(returns[k], outgoing[k]->access);
+  });
 }
 
 // Counts a write even if a callable throws half-way, since it may have changed values.
@@ -75,14 +84,15 @@ class Gate {
 
 void execute(const Loop& loop, std::int64_t flops, const LoopBody& body) {
   const Gate gate(loop);
+  Timer timer(loop, flops);
   Reductions reductions(loop);
   Executor executor(loop, flops, body, reductions);
   if (world().size() == 1) {
     executor.run({0, loop.elements.size()});
   } else {
-    run_with_halos(loop, executor);
+    run_with_halos(loop, executor, timer);
   }
-  reductions.finish();
+  timer.communicating([&] { reductions.finish(); });
 }
 
 }  // namespace weft::op2

@@ -24,7 +24,7 @@ void validate(const Loop& loop);
 using LoopBody = std::function<void(std::int32_t begin, std::int32_t end, void* const* data)>;
 
 /// Runs a valid loop on all threads, with the halo exchanges and reductions that its descriptors call for.
-/// `flops` is roughly the work per element. Collective.
+/// `flops` is the work per element, or 0 if that is unknown. Collective.
 void execute(const Loop& loop, std::int64_t flops, const LoopBody& body);
 
 }  // namespace weft::op2

@@ -2,6 +2,7 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/base/fill.hpp>
+#include <weft/op2/timer.hpp>
 
 #include <algorithm>
 
@@ -46,6 +47,7 @@ void Mat::State::change(bool from_zero, const std::function<void()>& loops) {
     storage_->give_back();
   };
   if (from_zero) {
+    const Timer timer(*this, "zeroing", values_.diagonal.size_bytes() + values_.off_diagonal.size_bytes());
     clear(std::as_writable_bytes(values_.diagonal));
     clear(std::as_writable_bytes(values_.off_diagonal));
   }
@@ -55,7 +57,8 @@ void Mat::State::change(bool from_zero, const std::function<void()>& loops) {
     give_back();
     throw;
   }
-  add_staged_rows();
+  Timer timer(*this, "ghost rows and hand-over", staged_.size() * sizeof(double));
+  timer.communicating([&] { add_staged_rows(); });
   give_back();
 }
 

@@ -79,8 +79,7 @@ void par_loop(const Callable& kernel, const Subset& elements, const Args&... arg
       }
     }(Cursor(args, data[K])...);
   };
-  constexpr std::int64_t guessed_flops = 10 * sizeof...(Args);
-  execute(loop, guessed_flops, [&](std::int32_t begin, std::int32_t end, void* const* data) {
+  execute(loop, 0, [&](std::int32_t begin, std::int32_t end, void* const* data) {
     run(begin, end, data, std::index_sequence_for<Args...>());
   });
 }

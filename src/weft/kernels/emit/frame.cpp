@@ -57,7 +57,7 @@ std::string Frame::function(const std::string& name, const Code& body) const {
   Code code;
   code.open("INLINE void {}_range(int begin, int end, char* restrict scratch{})", name, parameters);
   if (!table_values_.empty()) {
-    code.open("static const double T[] =");
+    code.open("static const double tables[] =");
     for (std::size_t first = 0; first < table_values_.size(); first += 6) {
       std::string row;
       for (std::size_t k = first; k < std::min(first + 6, table_values_.size()); ++k) {
@@ -67,6 +67,9 @@ std::string Frame::function(const std::string& name, const Code& body) const {
     }
     code.close();
     code.line(";");
+    // If it sees the values, GCC peels them out of a loop's first trip and then carries them all through the stack.
+    code.line("const double* T = tables;");
+    code.line(R"(__asm__("" : "+r"(T));)");
   }
   code.append(body);
   code.close();

@@ -1,0 +1,120 @@
+#include <weft/op2/timer.hpp>
+
+#include <weft/base/runtime.hpp>
+#include <weft/op2/mat_state.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <optional>
+
+namespace weft {
+namespace {
+
+std::optional<std::map<std::string, LoopTiming>> records;
+
+bool report_is_requested() {
+  const char* value = std::getenv("WEFT_TIMING");
+  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
+}
+
+const bool registered = Runtime::add_service({.start =
+                                                  [](int&, char**&) {
+                                                    if (report_is_requested()) start_timing();
+                                                  },
+                                              .stop =
+                                                  [] {
+                                                    if (!world().any(report_is_requested())) return;
+                                                    const std::string report = timing_report();
+                                                    if (world().rank() == 0) fmt::print(stderr, "{}", report);
+                                                  }});
+
+double bytes_moved(const op2::Loop& loop) {
+  std::map<const void*, double> arrays;  // each counts once, however many arguments reach it
+  const double share = loop.elements.size() / std::max(1.0, 1.0 * loop.elements.set().size());
+  for (const op2::Arg& arg : loop.args) {
+    if (arg.map) arrays[arg.map->values().data()] = arg.map->values().size_bytes();
+    if (arg.matrix) {
+      const op2::Sparsity::State& pattern = arg.matrix->sparsity().state();
+      const std::size_t blocks = pattern.diagonal.values.size() + pattern.off_diagonal.values.size();
+      arrays[&arg.matrix->state()] = 2 * sizeof(double) * blocks * arg.matrix->row_dim() * arg.matrix->column_dim() +
+                                     pattern.offsets({*arg.map, *arg.columns}).bytes();
+    } else if (!arg.is_global()) {
+      const int passes = arg.access == op2::Access::read || arg.access == op2::Access::write ? 1 : 2;
+      arrays[arg.storage.get()] = passes * arg.storage->all_values() * byte_size(arg.storage->type());
+    }
+  }
+  double bytes = 0;
+  for (const auto& [array, size] : arrays) bytes += share * size;
+  return bytes;
+}
+
+}  // namespace
+
+op2::Timer::Clock::time_point op2::Timer::now() { return records ? Clock::now() : Clock::time_point(); }
+
+op2::Timer::Timer(const Loop& loop, std::int64_t flops_per_element) {
+  if (!records) return;
+  std::vector<std::string_view> names;
+  for (const Arg& arg : loop.args) {
+    if (std::ranges::count(names, arg.name()) == 0) names.push_back(arg.name());
+  }
+  // The flops tell apart forms whose data have the same names.
+  call_ = {.name = fmt::format("{} ({}){}", loop.name, fmt::join(names, ", "),
+                               flops_per_element > 0 ? fmt::format(", {} flops", flops_per_element) : ""),
+           .flops = static_cast<double>(flops_per_element) * loop.elements.size(),
+           .bytes = bytes_moved(loop)};
+}
+
+op2::Timer::Timer(const Mat::State& matrix, const char* activity, std::size_t bytes) {
+  if (records) call_ = {.name = fmt::format("{} ({})", activity, matrix.name), .bytes = static_cast<double>(bytes)};
+}
+
+op2::Timer::~Timer() {
+  if (call_.name.empty()) return;
+  LoopTiming& total = (*records)[call_.name];
+  ++total.calls;
+  total.seconds += std::chrono::duration<double>(now() - start_).count();
+  total.halo_seconds += call_.halo_seconds;
+  total.flops += call_.flops;
+  total.bytes += call_.bytes;
+}
+
+void start_timing() { records.emplace(); }
+
+std::vector<LoopTiming> loop_timings() {
+  // Rank 0 says which loops there are, so that the reductions match even if names differ between ranks.
+  std::map<std::string, LoopTiming> ours = records.value_or(std::map<std::string, LoopTiming>());
+  std::vector<LoopTiming> timings;
+  for (const auto& [name, timing] : ours) timings.push_back({name});
+  timings.resize(world().all_gather(timings.size()).front());
+  for (LoopTiming& timing : timings) {
+    world().broadcast(timing.name);
+    const LoopTiming& own = ours[timing.name];
+    timing = {timing.name,
+              world().max(own.calls),
+              world().max(own.seconds),
+              world().max(own.halo_seconds),
+              world().sum(own.flops),
+              world().sum(own.bytes)};
+  }
+  std::ranges::stable_sort(timings, std::greater(), &LoopTiming::seconds);
+  return timings;
+}
+
+std::string timing_report() {
+  std::string text =
+      fmt::format("{:>8} {:>10} {:>8} {:>7} {:>10}  loop\n", "calls", "time, s", "GFLOP/s", "GB/s", "halo, s");
+  for (const LoopTiming& loop : loop_timings()) {
+    const auto rate = [&](double amount) {
+      return amount > 0 ? fmt::format("{:.2f}", 1e-9 * amount / loop.seconds) : "-";
+    };
+    text += fmt::format("{:8} {:10.6f} {:>8} {:>7} {:10.6f}  {}\n", loop.calls, loop.seconds, rate(loop.flops),
+                        rate(loop.bytes), loop.halo_seconds, loop.name);
+  }
+  return text;
+}
+
+}  // namespace weft
