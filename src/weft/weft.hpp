@@ -1,6 +1,7 @@
 #pragma once
 
 // All that a finite-element program needs. <weft/petsc.hpp> adds access to PETSc's own objects.
+#include <weft/base/progress.hpp>
 #include <weft/forms/assembly/assemble.hpp>
 #include <weft/forms/assembly/dirichlet_bc.hpp>
 #include <weft/forms/language/calculus.hpp>
@@ -14,3 +15,7 @@
 #include <weft/mesh/generators.hpp>
 #include <weft/mesh/mesh.hpp>
 #include <weft/op2.hpp>
+#include <weft/solvers/linear_solver.hpp>
+#include <weft/solvers/matrix_solver.hpp>
+#include <weft/solvers/nonlinear_solver.hpp>
+#include <weft/solvers/system.hpp>

@@ -1,0 +1,40 @@
+// Starts and stops PETSc with the Runtime.
+#include <weft/base/fail.hpp>
+#include <weft/base/runtime.hpp>
+#include <weft/solvers/backend/handle.hpp>
+#include <weft/solvers/backend/options.hpp>
+
+#include <type_traits>
+
+namespace weft::solvers {
+namespace {
+
+static_assert(std::is_same_v<PetscScalar, double>, "Weft needs a PETSc with real numbers in double precision");
+
+bool owns_petsc = false;
+
+void start(int& argc, char**& argv) {
+  owns_petsc = PetscInitializeCalled == PETSC_FALSE;
+  if (owns_petsc) {
+    PETSC_COMM_WORLD = world().handle();
+    // Signals stay the program's: PETSc would answer even a closed pipe with a page of advice.
+    if (PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr) != 0 ||
+        PetscInitialize(&argc, &argv, nullptr, nullptr) != 0) {
+      fail("PETSc could not start; its own message is above");
+    }
+  }
+  open_handles();
+}
+
+void stop() {
+  const bool finalise = owns_petsc && petsc_is_running();
+  close_handles();
+  if (!finalise) return;
+  warn_of_unused_command_line_options();
+  (void)PetscFinalize();
+}
+
+[[maybe_unused]] const bool registered = Runtime::add_service({start, stop});
+
+}  // namespace
+}  // namespace weft::solvers

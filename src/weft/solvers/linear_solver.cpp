@@ -1,0 +1,68 @@
+#include <weft/solvers/linear_solver.hpp>
+
+#include <weft/solvers/methods/constraints.hpp>
+#include <weft/solvers/methods/form_matrix.hpp>
+#include <weft/solvers/methods/linear_method.hpp>
+#include <weft/solvers/methods/non_finite.hpp>
+#include <weft/solvers/methods/requirements.hpp>
+
+namespace weft {
+
+using namespace solvers;
+
+struct LinearSolver::State {
+  State(const LinearEquation& equation, const Function& u, const SolverOptions& options)
+      : unknown(u),
+        linear(equation.linear),
+        method(Purpose::solution, options),
+        matrix(equation.bilinear, options.bcs, matrix_format(method.options()), "the matrix"),
+        constraints(linear.test_space(), options.bcs),
+        right_hand_side(linear.test_space()) {}
+
+  // Constrained rows are zero, so that tolerances measure the real equations and not the prescribed values.
+  void assemble_right_hand_side() {
+    assemble_vector(linear, right_hand_side);
+    constraints.lift(matrix.form(), right_hand_side);
+    constraints.clear(right_hand_side.dat());
+    if (has_non_finite(right_hand_side.dat())) {
+      require_finite(right_hand_side.space(), assemble_vector(linear).dat(), "the right-hand side");
+      require_finite(right_hand_side.space(), right_hand_side.dat(), "the matrix");
+    }
+  }
+
+  Function unknown;
+  Form linear;
+  LinearMethod method;
+  FormMatrix matrix;
+  Constraints constraints;
+  Vector right_hand_side;
+};
+
+LinearSolver::LinearSolver(const LinearEquation& equation, const Function& unknown, const SolverOptions& options) {
+  const FunctionSpace space = unknown.space().collapse();
+  require_form_on(space, equation.bilinear, 2, "the left-hand side");
+  require_form_on(space, equation.linear, 1, "the right-hand side");
+  state_ = std::make_shared<State>(equation, unknown, options);
+}
+
+SolveReport LinearSolver::solve() {
+  State& state = *state_;
+  const int earlier_assemblies = state.matrix.assemblies();
+  state.constraints.evaluate();
+  state.matrix.update();
+  state.assemble_right_hand_side();
+
+  const Function solution = state.unknown.copy();
+  state.constraints.clear(solution.dat());
+  SolveReport report = state.method.solve(state.matrix.matrix(), state.right_hand_side, solution);
+  state.constraints.impose(solution.dat());
+  state.unknown.assign(solution);
+  report.matrices_assembled = state.matrix.assemblies() - earlier_assemblies;
+  return report;
+}
+
+SolveReport solve(const LinearEquation& equation, const Function& unknown, const SolverOptions& options) {
+  return LinearSolver(equation, unknown, options).solve();
+}
+
+}  // namespace weft

@@ -1,0 +1,70 @@
+#include <weft/solvers/methods/defaults.hpp>
+
+#include <weft/base/fail.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace weft::solvers {
+namespace {
+
+// The percentage by which MUMPS's workspace exceeds its estimate, which does not foresee pivoting.
+const std::string workspace_key = "mat_mumps_icntl_14";
+
+void choose_preconditioner(Options& options, const SolverOptions& given) {
+  if (given.preconditioner && !given.split_preconditioners.empty()) {
+    fail("a solver takes a preconditioner for the whole system or for its splits, but not both");
+  }
+  if (given.preconditioner) options.set_default("pc_type", "shell");
+  if (!given.split_preconditioners.empty()) options.set_default("pc_type", "fieldsplit");
+  for (const auto& [split, preconditioner] : given.split_preconditioners) {
+    options.set_default(fmt::format("fieldsplit_{}_ksp_type", split), "preonly");
+    options.set_default(fmt::format("fieldsplit_{}_pc_type", split), "shell");
+  }
+  // A Krylov method that is named alone gets PETSc's usual incomplete factorisation.
+  if (options.value("ksp_type").value_or("preonly") == "preonly") options.set_default("pc_type", "lu");
+  if (factorises(options)) options.set_default("pc_factor_mat_solver_type", "mumps");
+  if (options.value("pc_factor_mat_solver_type") == "mumps") options.set_default(workspace_key, "100");
+}
+
+void choose_krylov_method(Options& options, Purpose purpose) {
+  if (factorises(options) || purpose == Purpose::approximation) options.set_default("ksp_type", "preonly");
+  // These may hold iterations of their own. They then vary between applications, which misleads plain GMRES.
+  const auto type = options.value("pc_type");
+  options.set_default("ksp_type", type == "shell" || type == "fieldsplit" || type == "ksp" ? "fgmres" : "gmres");
+  options.set_default("ksp_rtol", purpose == Purpose::solution ? "1e-10" : "1e-6");
+  options.set_default("ksp_atol", "0");
+  // Otherwise the matrix would stay scaled.
+  if (options.is_given("ksp_diagonal_scale")) options.set_default("ksp_diagonal_scale_fix", "true");
+}
+
+}  // namespace
+
+Options options_for(Purpose purpose, const SolverOptions& given) {
+  Options options(given.options, given.prefix);
+  choose_preconditioner(options, given);
+  choose_krylov_method(options, purpose);
+  return options;
+}
+
+bool factorises(const Options& options) {
+  return options.value("pc_type") == "lu" || options.value("pc_type") == "cholesky";
+}
+
+MatrixFormat matrix_format(Options& options) {
+  const std::string type = options.consume("mat_type").value_or("aij");
+  if (type == "aij" || type == "seqaij" || type == "mpiaij") return MatrixFormat::scalar_rows;
+  if (type == "baij" || type == "seqbaij" || type == "mpibaij") return MatrixFormat::blocks;
+  fail("-mat_type must be aij or baij, not '{}'", type);
+}
+
+bool enlarge_workspace(Options& options) {
+  constexpr long most = 100'000;
+  if (options.value("pc_factor_mat_solver_type") != "mumps") return false;
+  const long percentage = std::strtol(options.value(workspace_key)->c_str(), nullptr, 10);
+  if (percentage >= most) return false;
+  options.overwrite(workspace_key, std::to_string(std::max(100L, 4 * percentage)));
+  return true;
+}
+
+}  // namespace weft::solvers

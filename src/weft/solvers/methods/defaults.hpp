@@ -1,0 +1,28 @@
+#pragma once
+
+#include <weft/solvers/backend/options.hpp>
+#include <weft/solvers/solver_options.hpp>
+
+#include <cstdint>
+
+namespace weft::solvers {
+
+enum class Purpose : std::uint8_t {
+  solution,       ///< a linear solve whose result is the answer
+  newton_step,    ///< one that Newton's method corrects
+  approximation,  ///< one within a preconditioner
+};
+
+/// A solver's options, with defaults for the linear solve that follow from what the user has chosen.
+Options options_for(Purpose purpose, const SolverOptions& given);
+
+/// Whether the preconditioner is a complete factorisation.
+bool factorises(const Options& options);
+
+/// What -mat_type asks for.
+MatrixFormat matrix_format(Options& options);
+
+/// Gives MUMPS several times more workspace. Returns false if it is not in use or has had all that could help.
+bool enlarge_workspace(Options& options);
+
+}  // namespace weft::solvers

@@ -1,0 +1,177 @@
+#include <weft/solvers/methods/krylov.hpp>
+
+#include <weft/base/communicator.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/base/log.hpp>
+#include <weft/solvers/backend/matrix_storage.hpp>
+#include <weft/solvers/backend/vectors.hpp>
+#include <weft/solvers/methods/accuracy.hpp>
+#include <weft/solvers/methods/defaults.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace weft::solvers {
+namespace {
+
+std::string method_name(KSP ksp, PC pc) {
+  KSPType method = nullptr;
+  PCType preconditioner = nullptr;
+  PETSC_TRY(KSPGetType(ksp, &method));
+  PETSC_TRY(PCGetType(pc, &preconditioner));
+  return fmt::format("-ksp_type {} -pc_type {}", method, preconditioner);
+}
+
+}  // namespace
+
+Krylov::Krylov(KSP ksp, const Matrix& matrix, std::string matrix_name, Options& options, const SolverOptions& given)
+    : ksp_(ksp), matrix_(matrix), matrix_name_(std::move(matrix_name)), options_(options), norms_(matrix.test_space()) {
+  PETSC_TRY(KSPGetPC(ksp, &pc_));
+  PETSC_TRY(KSPSetOperators(ksp, matrix.storage().mat(), matrix.storage().mat()));
+  if (given.preconditioner) shell_.emplace(given.preconditioner, matrix, matrix.test_space()).attach(pc_);
+
+  const bool petsc_splits = options.is_given("pc_fieldsplit_block_size") ||  //
+                            options.is_given("pc_fieldsplit_detect_saddle_point");
+  if (options.value("pc_type") == "fieldsplit" && !petsc_splits) {
+    const std::vector<Split> splits = choose_splits(matrix.test_space(), options);
+    set_splits(pc_, splits);
+    for (const auto& [split, preconditioner] : given.split_preconditioners) {
+      if (split < 0 || split >= std::ssize(splits) || splits[split].size() != 1) {
+        fail("a preconditioner is given for split {}, which must be one of 0 to {} and hold one field", split,
+             splits.size() - 1);
+      }
+      split_shells_.try_emplace(split, preconditioner, matrix, splits[split].front());
+    }
+  } else if (!given.split_preconditioners.empty()) {
+    warn("the program's own preconditioners are not used, since the options do not split by field");
+  }
+
+  const auto before = [](KSP, Vec, Vec, void* self) {
+    return run_callback([&] { static_cast<Krylov*>(self)->before_solve(); });
+  };
+  const auto after = [](KSP, Vec b, Vec x, void* self) {
+    return run_callback([&] { static_cast<Krylov*>(self)->after_solve(b, x); });
+  };
+  PETSC_TRY(KSPSetPreSolve(ksp, before, this));
+  PETSC_TRY(KSPSetPostSolve(ksp, after, this));
+}
+
+// The splits' solvers exist only once the preconditioner is set up, which needs an assembled matrix.
+void Krylov::before_solve() {
+  if (split_shells_.empty() || std::exchange(split_shells_attached_, true)) return;
+  PETSC_TRY(KSPSetUp(ksp_));
+  const std::vector<PC> preconditioners = split_preconditioners(pc_);
+  for (auto& [split, shell] : split_shells_) shell.attach(preconditioners.at(split));
+}
+
+void Krylov::after_solve(Vec b, Vec x) {
+  // A failure in one rank's block may be known to that rank alone.
+  if (world().any(reason() == KSP_DIVERGED_PC_FAILED)) report_preconditioner_failure();
+  if (!factorises(options_)) return;
+
+  const Handle<Mat>& mat = matrix_.storage().mat();
+  PetscBool lagged = PETSC_FALSE;
+  PETSC_TRY(KSPGetReusePreconditioner(ksp_, &lagged));
+  // Whoever asks MUMPS to handle null pivots knows that the matrix is singular.
+  const bool allows_null_space = options_.value("mat_mumps_icntl_24") == "1";
+  if (lagged == PETSC_FALSE && !allows_null_space && regular_state_ != state_of(mat)) {
+    if (is_singular(mat, pc_, norms_)) report_singular_matrix();
+    regular_state_ = state_of(mat);
+  }
+  if (lagged == PETSC_FALSE && options_.value("ksp_type") == "preonly" && !refine(mat, pc_, b, x, norms_)) {
+    fail(
+        "the linear solve ({}) did not converge, even with iterative refinement. The matrix is singular or unfit for "
+        "this "
+        "method, or the units of its fields are some 1e17 apart",
+        method_name(ksp_, pc_));
+  }
+}
+
+void Krylov::report_preconditioner_failure() const {
+  PCFailedReason here = PC_NOERROR;
+  PETSC_TRY(PCGetFailedReason(pc_, &here));
+  const auto cause = static_cast<PCFailedReason>(world().max<std::int32_t>(here));
+  const bool zero_pivot = cause == PC_FACTOR_NUMERIC_ZEROPIVOT || cause == PC_FACTOR_STRUCT_ZEROPIVOT;
+  if (zero_pivot && options_.value("pc_factor_mat_solver_type") == "mumps") report_singular_matrix();
+  const std::string message =
+      fmt::format("the linear solve ({}) failed with DIVERGED_PC_FAILED: {}{}", method_name(ksp_, pc_),
+                  PCFailedReasons[cause], zero_pivot ? ". The matrix is singular, or needs pivoting" : "");
+  if (cause == PC_FACTOR_OUTMEMORY || cause == PC_FACTOR_OTHER) throw OutOfWorkspace(message);
+  throw Error(message);
+}
+
+void Krylov::report_singular_matrix() const {
+  fail(
+      "{} is singular to working precision, so the problem has no unique solution. Is a Dirichlet condition missing, "
+      "or is a field such as a pressure fixed only up to a constant?",
+      matrix_name_);
+}
+
+int Krylov::iterations() const {
+  PetscInt count = 0;
+  PETSC_TRY(KSPGetIterationNumber(ksp_, &count));
+  return static_cast<int>(count);
+}
+
+KSPConvergedReason Krylov::reason() const {
+  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+  PETSC_TRY(KSPGetConvergedReason(ksp_, &reason));
+  return reason;
+}
+
+std::string Krylov::describe_divergence() const {
+  PetscReal residual = 0;
+  PETSC_TRY(KSPGetResidualNorm(ksp_, &residual));
+  return fmt::format("the linear solve ({}) did not converge: {} after {} iterations, with a residual of {:.3g}",
+                     method_name(ksp_, pc_), KSPConvergedReasons[reason()], iterations(), residual);
+}
+
+double Krylov::verify(Vec b, Vec x) const {
+  if (reason() < 0) fail("{}", describe_divergence());
+  if (!is_finite(x)) fail("the linear solve ({}) gave a solution that is not finite", method_name(ksp_, pc_));
+
+  const Handle<Vec> difference = vec_like(b);
+  compute_residual(matrix_.storage().mat(), x, b, difference);
+  const double residual = norm(difference), load = norm(b);
+  PetscReal relative = 0, absolute = 0;
+  PETSC_TRY(KSPGetTolerances(ksp_, &relative, &absolute, nullptr, nullptr));
+  if (residual <= std::max(relative * load, absolute)) return residual;
+
+  if (reason() != KSP_CONVERGED_ITS) {
+    // A preconditioned residual may rightly be far below the true one, but not while that has hardly fallen.
+    if (residual <= std::max(1e-2, 1e4 * relative) * load || reason() == KSP_CONVERGED_ATOL) return residual;
+  }
+  // What rounding leaves is as good as it gets, unless a huge null vector in the solution accounts for it.
+  double terms = load;
+  for (const double size : term_sizes(matrix_.storage().mat(), x, norms_)) terms += size;
+  if (residual <= 1e-13 * terms && (regular_state_ || residual <= 1e-4 * load)) return residual;
+  fail("the linear solve ({}) did not converge: its true residual is {:.3g} times the right-hand side. {}",
+       method_name(ksp_, pc_), residual / load,
+       reason() == KSP_CONVERGED_ITS && !factorises(options_)
+           ? "This preconditioner is not exact, so it needs a Krylov method that tests for convergence"
+           : "The matrix may be singular, or unfit for this method");
+}
+
+void run_solve(Options& options, const std::function<bool()>& attempt, const std::function<void()>& discard) {
+  bool all_set_up = false;
+  for (bool solved = false; !solved;) {
+    try {
+      options.run([&] { all_set_up = attempt(); });
+      solved = true;
+    } catch (const OutOfWorkspace&) {
+      discard();
+      if (!enlarge_workspace(options)) throw;
+    } catch (const Error&) {
+      discard();
+      options.check_use(false);  // a misspelt option is the likelier cause
+      throw;
+    } catch (...) {
+      discard();
+      throw;
+    }
+  }
+  options.check_use(all_set_up);
+}
+
+}  // namespace weft::solvers

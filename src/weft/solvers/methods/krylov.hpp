@@ -1,0 +1,62 @@
+#pragma once
+
+#include <weft/base/error.hpp>
+#include <weft/solvers/backend/options.hpp>
+#include <weft/solvers/methods/field_split.hpp>
+#include <weft/solvers/methods/fields.hpp>
+#include <weft/solvers/methods/shell.hpp>
+
+#include <petscksp.h>
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace weft::solvers {
+
+/// A factorisation has run out of the workspace that it was given.
+struct OutOfWorkspace : Error {
+  using Error::Error;
+};
+
+/// Equips a KSP, alone or in a SNES, with field splits, the program's preconditioners and checks of factorisations.
+/// It must outlast the KSP's use. All calls are collective.
+class Krylov {
+ public:
+  /// `ksp` has read `options`, which are in force. Messages call the matrix `matrix_name`.
+  Krylov(KSP ksp, const Matrix& matrix, std::string matrix_name, Options& options, const SolverOptions& given);
+  Krylov(const Krylov&) = delete;
+  Krylov& operator=(const Krylov&) = delete;
+
+  /// Of the latest solve.
+  int iterations() const;
+  KSPConvergedReason reason() const;
+  std::string describe_divergence() const;
+
+  /// Throws unless the latest solve has really solved its system, and returns the norm of the residual.
+  double verify(Vec b, Vec x) const;
+
+ private:
+  void before_solve();
+  void after_solve(Vec b, Vec x);
+  [[noreturn]] void report_preconditioner_failure() const;
+  [[noreturn]] void report_singular_matrix() const;
+
+  KSP ksp_;
+  PC pc_ = nullptr;
+  Matrix matrix_;
+  std::string matrix_name_;
+  const Options& options_;
+  FieldNorms norms_;
+  std::optional<Shell> shell_;
+  std::map<int, Shell> split_shells_;
+  bool split_shells_attached_ = false;
+  std::optional<PetscObjectState> regular_state_;  // of the matrix when its factorisation last proved regular
+};
+
+/// Runs a whole solve under its options, and checks their spelling. `attempt` builds its PETSc objects where they are
+/// missing, and returns whether it has applied the preconditioner. After a failure PETSc's objects cannot be trusted,
+/// so `discard` drops them; if MUMPS lacked workspace, the attempt is then repeated with more.
+void run_solve(Options& options, const std::function<bool()>& attempt, const std::function<void()>& discard);
+
+}  // namespace weft::solvers

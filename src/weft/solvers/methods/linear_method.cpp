@@ -1,0 +1,56 @@
+#include <weft/solvers/methods/linear_method.hpp>
+
+#include <weft/base/communicator.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/solvers/backend/matrix_storage.hpp>
+#include <weft/solvers/backend/vectors.hpp>
+
+#include <utility>
+
+namespace weft::solvers {
+namespace {
+
+Handle<KSP> ksp_for(const Matrix& matrix, const Options& options) {
+  Handle<KSP> ksp([](KSP* made) { return KSPCreate(world().handle(), made); });
+  if (!options.prefix().empty()) PETSC_TRY(KSPSetOptionsPrefix(ksp, options.prefix().c_str()));
+  PETSC_TRY(KSPSetOperators(ksp, matrix.storage().mat(), matrix.storage().mat()));
+  PETSC_TRY(KSPSetFromOptions(ksp));
+  return ksp;
+}
+
+}  // namespace
+
+LinearMethod::Objects::Objects(const Matrix& matrix, Options& options, const SolverOptions& given)
+    : ksp(ksp_for(matrix, options)),
+      krylov(ksp, matrix, "the matrix", options, given),
+      b([&](Vec* vec) { return MatCreateVecs(matrix.storage().mat(), nullptr, vec); }),
+      x(vec_like(b)) {}
+
+LinearMethod::LinearMethod(Purpose purpose, SolverOptions given)
+    : purpose_(purpose), given_(std::move(given)), options_(options_for(purpose, given_)) {
+  if (given_.jacobian) fail("a linear solver takes no Jacobian");
+}
+
+SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Function& x) {
+  SolveReport report;
+  const auto attempt = [&] {
+    if (!objects_) objects_.emplace(matrix, options_, given_);
+    const Krylov& krylov = objects_->krylov;
+    copy(b.dat(), objects_->b);
+    copy(x.dat(), objects_->x);
+    PETSC_TRY(KSPSolve(objects_->ksp, objects_->b, objects_->x));
+    report.linear_iterations = krylov.iterations();
+    if (purpose_ == Purpose::solution) {
+      report.residual = krylov.verify(objects_->b, objects_->x);
+      report.initial_residual = norm(objects_->b);
+    } else if (krylov.reason() < 0 && krylov.reason() != KSP_DIVERGED_ITS) {
+      fail("within a preconditioner, {}", krylov.describe_divergence());
+    }
+    return report.linear_iterations > 0;
+  };
+  run_solve(options_, attempt, [&] { objects_.reset(); });
+  copy(objects_->x, x.dat());
+  return report;
+}
+
+}  // namespace weft::solvers

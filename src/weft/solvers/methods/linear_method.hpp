@@ -1,0 +1,35 @@
+#pragma once
+
+#include <weft/solvers/backend/handle.hpp>
+#include <weft/solvers/methods/defaults.hpp>
+#include <weft/solvers/methods/krylov.hpp>
+
+#include <optional>
+
+namespace weft::solvers {
+
+/// Solves with an assembled matrix. PETSc sets the preconditioner up again whenever the matrix has changed.
+class LinearMethod {
+ public:
+  LinearMethod(Purpose purpose, SolverOptions given);
+
+  Options& options() { return options_; }
+
+  /// `x` holds a guess, for options that use one, and changes only on success. The matrix must be the same each time.
+  SolveReport solve(const Matrix& matrix, const Vector& b, const Function& x);
+
+ private:
+  struct Objects {
+    Objects(const Matrix& matrix, Options& options, const SolverOptions& given);
+    Handle<KSP> ksp;
+    Krylov krylov;
+    Handle<Vec> b, x;
+  };
+
+  Purpose purpose_;
+  SolverOptions given_;
+  Options options_;
+  std::optional<Objects> objects_;
+};
+
+}  // namespace weft::solvers

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <weft/solvers/methods/constraints.hpp>
+#include <weft/solvers/methods/form_matrix.hpp>
+
+#include <petscvec.h>
+
+#include <optional>
+#include <string_view>
+
+namespace weft::solvers {
+
+/// The equations F(u) = 0 as functions of a Vec. Each call moves u there, with its constrained unknowns at their
+/// prescribed values, and assembles only if that or anything else has changed the form. All calls are collective.
+class NonlinearProblem {
+ public:
+  NonlinearProblem(Form residual, Function unknown, Constraints constraints, FormMatrix jacobian);
+
+  const Function& unknown() const { return unknown_; }
+  Constraints& constraints() { return constraints_; }
+  FormMatrix& jacobian() { return jacobian_; }
+
+  void move_to(Vec x);
+
+  /// The residual is zero in constrained rows.
+  void evaluate(Vec x, Vec residual);
+
+  /// About how much of the residual at x is rounding error, entry by entry.
+  void estimate_rounding(Vec x, Vec error);
+
+  /// Throws, naming the cell, if the latest residual was not finite.
+  void require_finite_residual(std::string_view what);
+
+ private:
+  Form residual_form_;
+  Function unknown_;
+  Constraints constraints_;
+  FormMatrix jacobian_;
+  Vector residual_;
+  std::optional<std::uint64_t> residual_version_;
+};
+
+}  // namespace weft::solvers

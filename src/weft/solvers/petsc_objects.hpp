@@ -1,0 +1,16 @@
+#pragma once
+
+#include <weft/solvers/matrix.hpp>
+
+#include <petscmat.h>
+
+// PETSc objects over Weft's own values, with no copy. Each call gives the same object, which lives as long as its
+// argument's values, or longer if the program takes a PETSc reference. Either side sees what the other has written,
+// and ghosts follow by themselves. All are collective.
+namespace weft {
+
+Mat petsc(const Matrix& matrix);
+Vec petsc(const Vector& vector);
+Vec petsc(const Function& function);
+
+}  // namespace weft
