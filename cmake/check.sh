@@ -39,7 +39,7 @@ tidy_batch() {
 
 # One line per batch: a program by itself, or the other sources of a layer or a test folder.
 batches() {
-  grep -l '^int main' "$@"
+  grep -l '^int main' "$@" || true
   grep -L '^int main' "$@" | awk -F/ '
     { folder = $1 == "src" ? $3 : NF > 2 ? $1 "/" $2 : $1; files[folder] = files[folder] " " $0 }
     END { for (folder in files) print files[folder] }'
@@ -53,5 +53,5 @@ export -f tidy tidy_joined tidy_batch
 mapfile -t code < <(find . -regextype egrep -regex '\./(src|tests|demos|bench)/.*\.[ch]pp' -printf '%P\n' | sort)
 mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$')
 clang-format-19 --dry-run --Werror "${code[@]}"
-batches "${sources[@]}" | tac | xargs -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch
+batches "${sources[@]}" | tac | xargs -r -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch
 echo "${#code[@]} files are clean."
