@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 # Debian's packages serve the system's Python, whichever one comes first in PATH.
 find_program(WEFT_VTK_PYTHON python3 HINTS /usr/bin DOC "A Python that has VTK, for the test with VTK's own readers")
 
@@ -31,6 +32,7 @@ foreach(folder IN LISTS folders)
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
 endforeach()
 target_link_libraries(test_io PRIVATE PNG::PNG pugixml::pugixml)
+target_link_libraries(test_reference PRIVATE nlohmann_json::nlohmann_json)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
