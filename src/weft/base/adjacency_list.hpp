@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/base/buffer.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -27,10 +29,10 @@ struct AdjacencyList {
 template <class T, class Generator>
 AdjacencyList<T> bucket(std::size_t rows, const Generator& generate) {
   AdjacencyList<T> list;
-  list.offsets.assign(rows + 2, 0);
+  list.offsets = large_vector<std::int64_t>(rows + 2);
   generate([&](std::size_t row, const T&) { ++list.offsets[row + 2]; });
   std::partial_sum(list.offsets.begin(), list.offsets.end(), list.offsets.begin());
-  list.values.resize(list.offsets.back());
+  list.values = large_vector<T>(list.offsets.back());
   generate([&](std::size_t row, const T& value) { list.values[list.offsets[row + 1]++] = value; });
   list.offsets.pop_back();
   return list;

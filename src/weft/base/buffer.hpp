@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 namespace weft {
 
@@ -29,5 +30,15 @@ class Buffer {
 
 /// Asks for huge pages under memory from elsewhere that has not been touched yet.
 void prefer_huge_pages(void* memory, std::size_t bytes);
+
+/// A vector on huge pages, where page faults would otherwise cost more than the work.
+template <class T>
+std::vector<T> large_vector(std::size_t size, const T& value = {}) {
+  std::vector<T> values;
+  values.reserve(size);
+  prefer_huge_pages(values.data(), size * sizeof(T));
+  values.resize(size, value);
+  return values;
+}
 
 }  // namespace weft

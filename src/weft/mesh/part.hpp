@@ -77,16 +77,6 @@ struct Part {
 /// Throws if a rank would hold too many cells. Collective.
 void check_cell_limit(std::int64_t local_cells);
 
-/// A vector on huge pages, where page faults would otherwise cost more than the work.
-template <class T>
-std::vector<T> large_vector(std::size_t size, const T& value = {}) {
-  std::vector<T> values;
-  values.reserve(size);
-  prefer_huge_pages(values.data(), size * sizeof(T));
-  values.resize(size, value);
-  return values;
-}
-
 /// The rows of `values`, each `width` long, that `rows` lists.
 template <class T>
 std::vector<T> take_rows(const std::vector<T>& values, std::size_t width, std::span<const std::int32_t> rows) {

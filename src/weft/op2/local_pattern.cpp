@@ -26,8 +26,8 @@ Incidence incidence_of(const Map& rows) {
 
 // Finds the columns of some rows and writes their offsets. Rows that are too long for an Offset get wrong ones.
 template <class Offset>
-std::vector<std::int32_t> fill_rows(const std::vector<MapPair>& couplings, const std::vector<Incidence>& incidences,
-                                    std::int32_t begin, std::int32_t end, LocalPattern& pattern) {
+Buffer fill_rows(const std::vector<MapPair>& couplings, const std::vector<Incidence>& incidences, std::int32_t begin,
+                 std::int32_t end, LocalPattern& pattern) {
   const auto for_each_element = [&](std::int32_t row, const auto& visit) {
     for (std::size_t c = 0; c < couplings.size(); ++c) {
       const std::uint32_t row_arity = couplings[c].rows.arity();
@@ -39,27 +39,37 @@ std::vector<std::int32_t> fill_rows(const std::vector<MapPair>& couplings, const
       }
     }
   };
+  // At least 0 while a column is in the current row: first as a mark, and then as its position.
   constexpr std::int32_t absent = -1;
-  std::vector<std::int32_t> place_in_row(couplings[0].columns.to().size_with_ghosts(), absent);
-  std::vector<std::int32_t> all_columns, found(place_in_row.size() + 1);
+  auto place_in_row = large_vector(couplings[0].columns.to().size_with_ghosts(), absent);
   std::int32_t* const place = place_in_row.data();
+
+  // Room for every visit. Only the pages that distinct columns fill are ever touched.
+  std::size_t visits = 1;
+  for (std::size_t c = 0; c < couplings.size(); ++c) {
+    visits += (incidences[c].offsets[end] - incidences[c].offsets[begin]) * couplings[c].columns.arity();
+  }
+  Buffer all_columns(visits * sizeof(std::int32_t));
+  auto* found = all_columns.data<std::int32_t>();
   for (std::int32_t row = begin; row < end; ++row) {
     std::int32_t length = 0;
-    for_each_element(row, [&, found = found.data()](std::span<const std::int32_t> columns, Offset*) {
+    for_each_element(row, [&length, found, place](std::span<const std::int32_t> columns, Offset*) {
+      std::ptrdiff_t count = length;
       for (const std::int32_t column : columns) {  // without a branch, which would be mispredicted
-        found[length] = column;
-        length += place[column] == absent ? 1 : 0;
+        found[count] = column;
+        count += place[column] == absent ? 1 : 0;
         place[column] = 0;
       }
+      length = static_cast<std::int32_t>(count);
     });
-    std::sort(found.begin(), found.begin() + length);
+    std::sort(found, found + length);
     for (std::int32_t k = 0; k < length; ++k) place[found[k]] = k;
     for_each_element(row, [place](std::span<const std::int32_t> columns, Offset* offsets) {
       for (const std::int32_t column : columns) *offsets++ = static_cast<Offset>(place[column]);
     });
     for (std::int32_t k = 0; k < length; ++k) place[found[k]] = absent;
-    all_columns.insert(all_columns.end(), found.begin(), found.begin() + length);
     pattern.row_lengths[row] = length;
+    found += length;
   }
   return all_columns;
 }
@@ -67,21 +77,25 @@ std::vector<std::int32_t> fill_rows(const std::vector<MapPair>& couplings, const
 template <class Offset>
 LocalPattern pattern_with(const std::vector<MapPair>& couplings, const std::vector<Incidence>& incidences) {
   const std::int64_t rows = couplings[0].rows.to().size_with_ghosts();
-  LocalPattern pattern{.row_lengths = std::vector<std::int32_t>(rows), .offset_bytes = sizeof(Offset)};
+  LocalPattern pattern{.row_lengths = large_vector<std::int32_t>(rows), .offset_bytes = sizeof(Offset)};
   for (const MapPair& pair : couplings) {
     pattern.offsets.emplace_back(pair.rows.values().size() * pair.columns.arity() * sizeof(Offset));
   }
   const int parts = std::clamp<int>(rows / min_rows_per_thread, 1, threading().threads);
-  std::vector<std::vector<std::int32_t>> columns(parts);
+  const auto first_row = [&](int part) { return static_cast<std::int32_t>(rows * part / parts); };
+  std::vector<Buffer> columns(parts);
 #pragma omp parallel for num_threads(parts)
   for (int part = 0; part < parts; ++part) {
-    columns[part] = fill_rows<Offset>(couplings, incidences, rows * part / parts, rows * (part + 1) / parts, pattern);
+    columns[part] = fill_rows<Offset>(couplings, incidences, first_row(part), first_row(part + 1), pattern);
   }
-  std::vector<std::int32_t>& values = pattern.columns.values = std::move(columns[0]);
-  for (int part = 1; part < parts; ++part) values.insert(values.end(), columns[part].begin(), columns[part].end());
-  pattern.columns.offsets.reserve(rows + 1);
-  for (const std::int32_t length : pattern.row_lengths) {
-    pattern.columns.offsets.push_back(pattern.columns.offsets.back() + length);
+  auto& [values, starts] = pattern.columns;
+  starts = large_vector<std::int64_t>(rows + 1);
+  std::inclusive_scan(pattern.row_lengths.begin(), pattern.row_lengths.end(), starts.begin() + 1, std::plus(),
+                      std::int64_t{0});
+  values = large_vector<std::int32_t>(starts.back());
+  for (int part = 0; part < parts; ++part) {
+    const std::int64_t start = starts[first_row(part)];
+    std::copy_n(columns[part].data<std::int32_t>(), starts[first_row(part + 1)] - start, values.begin() + start);
   }
   return pattern;
 }

@@ -16,7 +16,7 @@ Mat::State::State(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat f
       format(format),
       name(std::move(name)),
       storage_(std::move(storage)),
-      row_starts_(this->sparsity.rows().size_with_ghosts()) {
+      row_starts_(large_vector<double*>(this->sparsity.rows().size_with_ghosts())) {
   if (row_dim < 1 || column_dim < 1) fail("'{}' cannot have blocks of {} x {}", this->name, row_dim, column_dim);
 }
 

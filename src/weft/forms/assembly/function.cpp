@@ -91,7 +91,7 @@ std::vector<double> Function::at(const std::vector<double>& point) const {
   for (const ScalarElement element : found ? space_.element().components() : std::vector<ScalarElement>()) {
     const int component = space_.first_component() + static_cast<int>(result.size());
     const std::vector<double> basis = ReferenceElement::get(mesh.blocks()[found->block].type, element)
-                                          .tabulate(std::span(found->reference).first(mesh.dimension()));
+                                          .evaluate(std::span(found->reference).first(mesh.dimension()));
     double& value = result.emplace_back(0);
     for (int k = 0; k < std::ssize(basis); ++k) {
       value += basis[k] * values[space_.layout().unknown(found->block, found->cell, component, k)];

@@ -96,7 +96,7 @@ class Numbering {
   // Returns the first interior node of each cell of each block.
   std::vector<std::vector<std::int32_t>> number_owned() {
     for (auto& [entities, nodes_each, first_node] : shared_) {
-      if (entities != nullptr) first_node.assign(entities->set.size_with_ghosts(), unnumbered);
+      if (entities != nullptr) first_node = large_vector(entities->set.size_with_ghosts(), unnumbered);
     }
     std::vector<std::vector<std::int32_t>> interiors(patterns_.size());
     for (std::size_t b = 0; b < patterns_.size(); ++b) {
@@ -133,7 +133,7 @@ class Numbering {
 
   std::vector<std::int32_t> rows(std::size_t b, const std::vector<std::int32_t>& interiors) const {
     const std::size_t cells = mesh_.blocks()[b].cells.size(), arity = patterns_[b].arity;
-    std::vector<std::int32_t> values(cells * arity);
+    auto values = large_vector<std::int32_t>(cells * arity);
     for (std::int32_t cell = 0; cell < static_cast<std::int32_t>(cells); ++cell) {
       for (const auto& [dim, local, entries] : patterns_[b].entities) {
         std::int32_t node = dim == std::ssize(shared_)
