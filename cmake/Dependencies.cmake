@@ -3,6 +3,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Basix REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
+set(HDF5_PREFER_PARALLEL ON)  # the build that PETSc loads
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)

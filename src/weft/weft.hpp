@@ -9,6 +9,7 @@
 #include <weft/forms/language/maths.hpp>
 #include <weft/forms/language/tensor_algebra.hpp>
 #include <weft/forms/language/terminals.hpp>
+#include <weft/io/checkpoint.hpp>
 #include <weft/io/read_mesh.hpp>
 #include <weft/io/vtk_writer.hpp>
 #include <weft/io/write_png.hpp>

@@ -2,6 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/io/checkpoint.hpp>
 #include <weft/io/gmsh/read.hpp>
 
 #include <strings.h>
@@ -9,14 +10,20 @@
 namespace weft {
 namespace {
 
+bool has_extension(const std::filesystem::path& file, const char* extension) {
+  return strcasecmp(file.extension().c_str(), extension) == 0;
+}
+
 MeshArrays read_arrays(const std::filesystem::path& file) {
-  if (strcasecmp(file.extension().c_str(), ".msh") == 0) return gmsh::read(file);
-  fail("the extension '{}' is of no known format; Gmsh files end in '.msh'", file.extension().string());
+  if (has_extension(file, ".msh")) return gmsh::read(file);
+  fail("the extension '{}' is of no known format; Gmsh files end in '.msh', and checkpoints in '.h5'",
+       file.extension().string());
 }
 
 }  // namespace
 
 Mesh read_mesh(const std::filesystem::path& file) {
+  if (has_extension(file, ".h5") || has_extension(file, ".hdf5")) return Checkpoint(file).mesh();
   try {
     MeshArrays arrays;
     world().fail_together([&] {

@@ -1,0 +1,90 @@
+#include <weft/io/checkpoint/stored_element.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/forms/elements/reference_element.hpp>
+
+#include <cmath>
+
+namespace weft::checkpointing {
+namespace {
+
+constexpr const char* lagrange_family = "Lagrange";
+
+std::string spacing_name(NodeSpacing spacing) {
+  switch (spacing) {
+    case NodeSpacing::lobatto:
+      return "lobatto";
+    case NodeSpacing::equispaced:
+      return "equispaced";
+  }
+  fail("there is no node spacing {}", static_cast<int>(spacing));
+}
+
+/// The nodes inside an entity in its own reference coordinates, with shape (nodes, dimension of the entity). Every
+/// entity of a kind has the same, or neighbouring cells would disagree.
+std::vector<double> node_points(const EntityKind& kind, ScalarElement element) {
+  const ReferenceElement& reference = ReferenceElement::get(kind.cell_type(), element);
+  const std::span<const int> corners = entity_vertices(kind.cell_type(), kind.dimension())[0];
+  std::vector<double> points;
+  for (const int node : reference.entity_nodes(kind.dimension(), 0)) {
+    for (const int corner : corners.subspan(1)) {
+      points.push_back(reference.nodes()[node * dimension(kind.cell_type()) + corner - 1]);
+    }
+  }
+  return points;
+}
+
+std::string nodes_attribute(const EntityKind& kind) { return kind.name() + "_nodes"; }
+
+}  // namespace
+
+int nodes_inside(const EntityKind& kind, ScalarElement element) {
+  return static_cast<int>(ReferenceElement::get(kind.cell_type(), element).entity_nodes(kind.dimension(), 0).size());
+}
+
+hdf5::Attributes describe(ScalarElement element, const Mesh& mesh) {
+  const auto [degree, spacing] = element;  // names every member, so that a new one cannot go unsaved
+  hdf5::Attributes attributes{
+      {"family", lagrange_family}, {"degree", std::int64_t{degree}}, {"spacing", spacing_name(spacing)}};
+  for (const EntityKind& kind : EntityKind::all(mesh)) {
+    if (nodes_inside(kind, element) > 0) attributes.emplace_back(nodes_attribute(kind), node_points(kind, element));
+  }
+  return attributes;
+}
+
+ScalarElement stored_element(const hdf5::Reader& file, const std::string& path) {
+  const std::string family = file.text(path, "family");
+  if (family != lagrange_family) fail("this version of Weft does not know the element family '{}'", family);
+  const std::string spacing = file.text(path, "spacing");
+  const auto degree = file.number<std::int64_t>(path, "degree");
+  for (const NodeSpacing known : {NodeSpacing::lobatto, NodeSpacing::equispaced}) {
+    if (spacing != spacing_name(known) || !std::in_range<int>(degree)) continue;
+    return Lagrange(static_cast<int>(degree), {}, known).fields[0].scalar;
+  }
+  fail("this version of Weft does not know Lagrange elements of degree {} with the spacing '{}'", degree, spacing);
+}
+
+std::vector<int> stored_node_order(const hdf5::Reader& file, const std::string& path, ScalarElement element,
+                                   const EntityKind& kind) {
+  const std::vector<double> ours = node_points(kind, element),
+                            stored = file.numbers<double>(path, nodes_attribute(kind));
+  const int nodes = nodes_inside(kind, element), dim = kind.dimension();
+  const auto coincide = [&](int our_node, int stored_node) {
+    return std::ranges::equal(std::span(ours).subspan(our_node * dim, dim),
+                              std::span(stored).subspan(stored_node * dim, dim),
+                              [](double x, double y) { return std::abs(x - y) <= 1e-12; });
+  };
+  std::vector<int> order;
+  for (int node = 0; node < nodes; ++node) {
+    int match = stored.size() == ours.size() ? 0 : nodes;
+    while (match < nodes && !coincide(node, match)) ++match;
+    if (match == nodes) {
+      fail("its {} has other nodes inside a {} than in this version of Weft", to_string(Element{{{element}}}),
+           kind.name());
+    }
+    order.push_back(match);
+  }
+  return order;
+}
+
+}  // namespace weft::checkpointing
