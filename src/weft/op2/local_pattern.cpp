@@ -4,6 +4,8 @@
 #include <weft/base/threads.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <limits>
 
 namespace weft::op2 {
@@ -22,6 +24,23 @@ Incidence incidence_of(const Map& rows) {
   return bucket<std::uint32_t>(rows.to().size_with_ghosts(), [&](auto add) {
     for (std::size_t position = 0; position < values.size(); ++position) add(values[position], position);
   });
+}
+
+// Sorts distinct numbers. A short list is placed by counting, in vectors, what is smaller than each entry: that has no
+// branch to mispredict, and is several times faster than std::sort.
+void sort_distinct(std::int32_t* numbers, std::int32_t count) {
+  using Lanes = std::int32_t __attribute__((vector_size(16)));
+  constexpr int width = 4, most = 96;
+  if (count > most) return std::sort(numbers, numbers + count);
+  std::array<std::int32_t, most + width> copy;
+  std::copy_n(numbers, count, copy.begin());
+  std::fill_n(copy.begin() + count, width, 0);
+  for (int first = 0; first < count; first += width) {
+    Lanes entries, smaller{};
+    std::memcpy(&entries, &copy[first], sizeof entries);
+    for (int k = 0; k < count; ++k) smaller -= copy[k] < entries;
+    for (int lane = 0; lane < std::min(width, count - first); ++lane) numbers[smaller[lane]] = entries[lane];
+  }
 }
 
 // Finds the columns of some rows and writes their offsets. Rows that are too long for an Offset get wrong ones.
@@ -62,7 +81,7 @@ Buffer fill_rows(const std::vector<MapPair>& couplings, const std::vector<Incide
       }
       length = static_cast<std::int32_t>(count);
     });
-    std::sort(found, found + length);
+    sort_distinct(found, length);
     for (std::int32_t k = 0; k < length; ++k) place[found[k]] = k;
     for_each_element(row, [place](std::span<const std::int32_t> columns, Offset* offsets) {
       for (const std::int32_t column : columns) *offsets++ = static_cast<Offset>(place[column]);
