@@ -2,6 +2,7 @@
 #include <weft/kernels/algebra.hpp>
 #include <weft/op2/kernel.hpp>
 #include <weft/op2/par_loop.hpp>
+#include <weft/op2/timing.hpp>
 #include <weft/tiling/colouring.hpp>
 
 #include <cmath>
@@ -204,6 +205,22 @@ TEST_P(ParallelLoops, AnExceptionInACallableReachesTheCaller) {
                std::domain_error);
 }
 
+TEST_P(ParallelLoops, TheTimingReportCountsCallsAndWork) {
+  const Dat<double> number = counting(edges), square(edges, 1, "square");
+  const kernels::Node x = kernels::load(1, {});
+  const KernelLoop loop{Kernel({{{Access::write, 1}, {Access::read, 1}}, {{0, {}, x * x + x}}}, Optimisation::noop),
+                        {"squaring", edges, {write(square), read(number)}}};
+  start_timing();
+  for (int call = 0; call < 3; ++call) par_loops({&loop, 1});
+  const std::vector<LoopTiming> timings = loop_timings();
+  ASSERT_EQ(timings.size(), 1);
+  EXPECT_EQ(timings[0].calls, 3);
+  EXPECT_EQ(timings[0].flops, 3 * 2 * edges.global_size());
+  EXPECT_EQ(timings[0].bytes, 3 * 16 * edges.global_size());
+  EXPECT_GT(timings[0].seconds, timings[0].halo_seconds);
+  EXPECT_NE(timing_report().find("squaring (square, counting)"), std::string::npos);
+}
+
 struct PlainStorage : MatStorage {
   Values borrow() override { return {diagonal, off_diagonal}; }
   void give_back() override {}
@@ -271,6 +288,14 @@ TEST(Matrices, OffsetsWidenWithTheLongestRow) {
     par_loops({&loop, 1});
     EXPECT_EQ(storage->diagonal, std::vector(spokes, 1.0));
   }
+}
+
+TEST(Colouring, ABlockFollowsTheLastToChangeEachOfItsTargets) {
+  const std::vector<std::vector<std::int64_t>> blocks{{0, 1, 1}, {1, 2, 0}, {3}, {3, 2, 1}};
+  const auto earlier =
+      tiling::predecessors(std::vector{0, 2, 1, 3}, 4, [&](int block, auto& list) { list = blocks[block]; });
+  EXPECT_EQ(earlier.offsets, (std::vector<std::int64_t>{0, 0, 0, 1, 3}));
+  EXPECT_EQ(earlier.values, (std::vector{0, 1, 2}));
 }
 
 TEST(Colouring, NoTwoBlocksOfAColourShareATarget) {

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 
 namespace weft {
 namespace {
@@ -21,6 +22,21 @@ void set_threading(const Threading& setting) {
   if (setting.block_size < 0) fail("the block size must not be negative, but is {}", setting.block_size);
   current = setting;
   omp_set_num_threads(setting.threads);  // BLAS follows this too
+}
+
+void on_threads(int count, const std::function<void(int)>& work) {
+  if (count == 1) return work(0);
+  std::exception_ptr failure;
+#pragma omp parallel for num_threads(count)
+  for (int part = 0; part < count; ++part) {
+    try {
+      work(part);
+    } catch (...) {
+#pragma omp critical(weft_thread_failure)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 int default_thread_count(const Communicator& ranks) {

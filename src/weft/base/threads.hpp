@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 namespace weft {
 
 class Communicator;
@@ -12,6 +14,9 @@ struct Threading {
 
 const Threading& threading();
 void set_threading(const Threading& setting);
+
+/// Calls `work(0)` to `work(count - 1)`, each on a thread if there are enough. Rethrows what one of them throws.
+void on_threads(int count, const std::function<void(int)>& work);
 
 /// OMP_NUM_THREADS if it is set, and otherwise this rank's share of the cores that it may run on. Collective.
 int default_thread_count(const Communicator& ranks);

@@ -3,15 +3,16 @@
 #include <weft/base/threads.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
-#include <exception>
+#include <thread>
 
 namespace weft::op2 {
 namespace {
 
 // A block must outweigh the cost of handing it out, and each colour needs enough blocks to keep all threads busy.
 constexpr std::int64_t min_block_flops = 40'000;
-constexpr int wanted_blocks_per_thread = 96;
+constexpr int wanted_blocks_per_thread = 48;
 constexpr int min_blocks = 8;
 constexpr std::int64_t flops_per_value_moved = 6;
 
@@ -43,27 +44,29 @@ void Executor::run(Range range) {
   body_(range.begin, range.end, data_.data());
 }
 
+// Which thread takes which block does not show in the result.
 void Executor::run_plan(const Plan& plan) {
-  const std::size_t first_partial = reductions_.add_partials(plan.values.size());
-  std::exception_ptr failure;
-#pragma omp parallel num_threads(threading().threads)
-  {
+  const std::size_t first_partial = reductions_.add_partials(plan.blocks.size());
+  std::vector<std::atomic<bool>> finished(plan.blocks.size());
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> abandoned = false;
+  on_threads(threading().threads, [&](int) {
     std::vector<void*> data = data_;
-    for (std::size_t colour = 0; colour < plan.size(); ++colour) {
-      // Which thread takes which block does not show in the result.
-#pragma omp for schedule(dynamic)
-      for (std::int64_t block = plan.offsets[colour]; block < plan.offsets[colour + 1]; ++block) {
-        reductions_.redirect(data, first_partial + block);
-        try {
-          body_(plan.values[block].begin, plan.values[block].end, data.data());
-        } catch (...) {
-#pragma omp critical(weft_loop_failure)
-          failure = std::current_exception();
-        }
+    for (std::size_t block = next++; block < plan.blocks.size(); block = next++) {
+      for (const int earlier : plan.predecessors[block]) {
+        while (!finished[earlier] && !abandoned) std::this_thread::yield();
       }
+      if (abandoned) return;
+      reductions_.redirect(data, first_partial + block);
+      try {
+        body_(plan.blocks[block].begin, plan.blocks[block].end, data.data());
+      } catch (...) {
+        abandoned = true;
+        throw;
+      }
+      finished[block] = true;
     }
-  }
-  if (failure) std::rethrow_exception(failure);
+  });
 }
 
 }  // namespace weft::op2

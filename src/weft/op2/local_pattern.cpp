@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 #include <limits>
+#include <optional>
 
 namespace weft::op2 {
 namespace {
@@ -43,58 +44,91 @@ void sort_distinct(std::int32_t* numbers, std::int32_t count) {
   }
 }
 
-// Finds the columns of some rows and writes their offsets. Rows that are too long for an Offset get wrong ones.
+// Finds the columns of a range of rows, and writes their offsets.
 template <class Offset>
-Buffer fill_rows(const std::vector<MapPair>& couplings, const std::vector<Incidence>& incidences, std::int32_t begin,
-                 std::int32_t end, LocalPattern& pattern) {
-  const auto for_each_element = [&](std::int32_t row, const auto& visit) {
-    for (std::size_t c = 0; c < couplings.size(); ++c) {
-      const std::uint32_t row_arity = couplings[c].rows.arity();
-      const std::size_t arity = couplings[c].columns.arity();
-      const std::int32_t* columns = couplings[c].columns.values().data();
-      Offset* offsets = pattern.offsets[c].data<Offset>();
-      for (const std::uint32_t position : incidences[c][row]) {
+class RowFiller {
+ public:
+  RowFiller(const std::vector<MapPair>& couplings, const std::vector<Incidence>& incidences, LocalPattern& pattern)
+      : couplings_(couplings),
+        incidences_(incidences),
+        pattern_(pattern),
+        places_(large_vector(couplings[0].columns.to().size_with_ghosts(), absent)) {}
+
+  // The rows' columns one after another, or nothing if a row is too long for an Offset.
+  std::optional<Buffer> fill(std::int32_t begin, std::int32_t end) {
+    std::size_t visits = 1;  // room for all, of which only the pages that distinct columns fill are ever touched
+    for (std::size_t c = 0; c < couplings_.size(); ++c) {
+      visits += (incidences_[c].offsets[end] - incidences_[c].offsets[begin]) * couplings_[c].columns.arity();
+    }
+    Buffer all_columns(visits * sizeof(std::int32_t));
+    std::span<std::int32_t> columns(all_columns.data<std::int32_t>(), 0);
+    for (std::int32_t row = begin; row < end; ++row) {
+      std::int32_t* const next = columns.data() + columns.size();
+      if (row > begin && repeats_previous(row)) {
+        columns = {next, std::ranges::copy(columns, next).out};
+      } else {
+        for (const std::int32_t column : columns) places_[column] = absent;
+        columns = {next, find_columns(row, next)};
+        if (std::ssize(columns) - 1 > std::numeric_limits<Offset>::max()) return std::nullopt;
+      }
+      for_each_element(row, [places = places_.data()](std::span<const std::int32_t> reached, Offset* offsets) {
+        for (const std::int32_t column : reached) *offsets++ = static_cast<Offset>(places[column]);
+      });
+      pattern_.row_lengths[row] = static_cast<std::int32_t>(columns.size());
+    }
+    return all_columns;
+  }
+
+ private:
+  static constexpr std::int32_t absent = -1;
+
+  template <class Visit>
+  void for_each_element(std::int32_t row, const Visit& visit) const {
+    for (std::size_t c = 0; c < couplings_.size(); ++c) {
+      const std::uint32_t row_arity = couplings_[c].rows.arity();
+      const std::size_t arity = couplings_[c].columns.arity();
+      const std::int32_t* columns = couplings_[c].columns.values().data();
+      Offset* offsets = pattern_.offsets[c].template data<Offset>();
+      for (const std::uint32_t position : incidences_[c][row]) {
         visit(std::span(columns + position / row_arity * arity, arity), offsets + position * arity);
       }
     }
-  };
-  // At least 0 while a column is in the current row: first as a mark, and then as its position.
-  constexpr std::int32_t absent = -1;
-  auto place_in_row = large_vector(couplings[0].columns.to().size_with_ghosts(), absent);
-  std::int32_t* const place = place_in_row.data();
+  }
 
-  // Room for every visit. Only the pages that distinct columns fill are ever touched.
-  std::size_t visits = 1;
-  for (std::size_t c = 0; c < couplings.size(); ++c) {
-    visits += (incidences[c].offsets[end] - incidences[c].offsets[begin]) * couplings[c].columns.arity();
+  // As the unknowns of one mesh entity do, in mixed spaces and at high degree.
+  bool repeats_previous(std::int32_t row) const {
+    for (std::size_t c = 0; c < couplings_.size(); ++c) {
+      const auto element = [arity = couplings_[c].rows.arity()](std::uint32_t position) { return position / arity; };
+      if (!std::ranges::equal(incidences_[c][row], incidences_[c][row - 1], {}, element, element)) return false;
+    }
+    return true;
   }
-  Buffer all_columns(visits * sizeof(std::int32_t));
-  auto* found = all_columns.data<std::int32_t>();
-  for (std::int32_t row = begin; row < end; ++row) {
-    std::int32_t length = 0;
-    for_each_element(row, [&length, found, place](std::span<const std::int32_t> columns, Offset*) {
-      std::ptrdiff_t count = length;
-      for (const std::int32_t column : columns) {  // without a branch, which would be mispredicted
+
+  // Writes a row's columns in order, notes their places, and returns how many there are.
+  std::size_t find_columns(std::int32_t row, std::int32_t* found) {
+    std::size_t count = 0;
+    std::int32_t* const places = places_.data();
+    for_each_element(row, [&count, found, places](std::span<const std::int32_t> reached, Offset*) {
+      for (const std::int32_t column : reached) {  // without a branch, which would be mispredicted
         found[count] = column;
-        count += place[column] == absent ? 1 : 0;
-        place[column] = 0;
+        count += places[column] == absent ? 1 : 0;
+        places[column] = 0;
       }
-      length = static_cast<std::int32_t>(count);
     });
-    sort_distinct(found, length);
-    for (std::int32_t k = 0; k < length; ++k) place[found[k]] = k;
-    for_each_element(row, [place](std::span<const std::int32_t> columns, Offset* offsets) {
-      for (const std::int32_t column : columns) *offsets++ = static_cast<Offset>(place[column]);
-    });
-    for (std::int32_t k = 0; k < length; ++k) place[found[k]] = absent;
-    pattern.row_lengths[row] = length;
-    found += length;
+    sort_distinct(found, static_cast<std::int32_t>(count));
+    for (std::size_t k = 0; k < count; ++k) places[found[k]] = static_cast<std::int32_t>(k);
+    return count;
   }
-  return all_columns;
-}
+
+  const std::vector<MapPair>& couplings_;
+  const std::vector<Incidence>& incidences_;
+  LocalPattern& pattern_;
+  std::vector<std::int32_t> places_;  // of each column in the current row
+};
 
 template <class Offset>
-LocalPattern pattern_with(const std::vector<MapPair>& couplings, const std::vector<Incidence>& incidences) {
+std::optional<LocalPattern> pattern_with(const std::vector<MapPair>& couplings,
+                                         const std::vector<Incidence>& incidences) {
   const std::int64_t rows = couplings[0].rows.to().size_with_ghosts();
   LocalPattern pattern{.row_lengths = large_vector<std::int32_t>(rows), .offset_bytes = sizeof(Offset)};
   for (const MapPair& pair : couplings) {
@@ -102,11 +136,12 @@ LocalPattern pattern_with(const std::vector<MapPair>& couplings, const std::vect
   }
   const int parts = std::clamp<int>(rows / min_rows_per_thread, 1, threading().threads);
   const auto first_row = [&](int part) { return static_cast<std::int32_t>(rows * part / parts); };
-  std::vector<Buffer> columns(parts);
-#pragma omp parallel for num_threads(parts)
-  for (int part = 0; part < parts; ++part) {
-    columns[part] = fill_rows<Offset>(couplings, incidences, first_row(part), first_row(part + 1), pattern);
-  }
+  std::vector<std::optional<Buffer>> columns(parts);
+  on_threads(parts, [&](int part) {
+    columns[part] = RowFiller<Offset>(couplings, incidences, pattern).fill(first_row(part), first_row(part + 1));
+  });
+  if (!std::ranges::all_of(columns, &std::optional<Buffer>::has_value)) return std::nullopt;
+
   auto& [values, starts] = pattern.columns;
   starts = large_vector<std::int64_t>(rows + 1);
   std::inclusive_scan(pattern.row_lengths.begin(), pattern.row_lengths.end(), starts.begin() + 1, std::plus(),
@@ -114,7 +149,7 @@ LocalPattern pattern_with(const std::vector<MapPair>& couplings, const std::vect
   values = large_vector<std::int32_t>(starts.back());
   for (int part = 0; part < parts; ++part) {
     const std::int64_t start = starts[first_row(part)];
-    std::copy_n(columns[part].data<std::int32_t>(), starts[first_row(part + 1)] - start, values.begin() + start);
+    std::copy_n(columns[part]->data<std::int32_t>(), starts[first_row(part + 1)] - start, values.begin() + start);
   }
   return pattern;
 }
@@ -126,13 +161,11 @@ LocalPattern make_local_pattern(const std::vector<MapPair>& couplings) {
   incidences.reserve(couplings.size());
   for (const MapPair& pair : couplings) incidences.push_back(incidence_of(pair.rows));
 
-  // The longest row is known only afterwards, and a byte is nearly always enough.
-  LocalPattern pattern = pattern_with<std::uint8_t>(couplings, incidences);
-  const std::int32_t longest = pattern.row_lengths.empty() ? 0 : std::ranges::max(pattern.row_lengths);
-  if (longest <= 1 << 8) return pattern;
-  pattern = {};
-  return longest <= 1 << 16 ? pattern_with<std::uint16_t>(couplings, incidences)
-                            : pattern_with<std::int32_t>(couplings, incidences);
+  // The longest row is not known beforehand, but one that is too long nearly always comes early.
+  std::optional<LocalPattern> pattern = pattern_with<std::uint8_t>(couplings, incidences);
+  if (!pattern) pattern = pattern_with<std::uint16_t>(couplings, incidences);
+  if (!pattern) pattern = pattern_with<std::int32_t>(couplings, incidences);
+  return std::move(*pattern);
 }
 
 }  // namespace weft::op2

@@ -56,9 +56,12 @@ Plan make_plan(const Subset& elements, const Conflicts& conflicts, Range range, 
   };
   const std::vector<int> colours =
       tiling::colour_blocks(static_cast<int>(blocks.size()), conflicts.target_count, targets_of);
-  return bucket<Range>(std::ranges::max(colours) + 1, [&](auto add) {
-    for (std::size_t block = 0; block < blocks.size(); ++block) add(colours[block], blocks[block]);
-  });
+  std::vector<int> order(blocks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int block) { return colours[block]; });
+  Plan plan{.predecessors = tiling::predecessors(order, conflicts.target_count, targets_of)};
+  for (const int block : order) plan.blocks.push_back(blocks[block]);
+  return plan;
 }
 
 }  // namespace

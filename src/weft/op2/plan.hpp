@@ -13,8 +13,12 @@ struct Range {
   std::int32_t begin, end;
 };
 
-/// Cuts a range into blocks, by colour. Blocks of one colour change different data, so they can run at once.
-using Plan = AdjacencyList<Range>;
+/// A range cut into blocks and sorted by colour. Blocks of one colour change different data, so they can run at once.
+/// Each waits only for the few earlier ones that it shares data with, so no thread idles at the end of a colour.
+struct Plan {
+  std::vector<Range> blocks;
+  AdjacencyList<int> predecessors;
+};
 
 /// Made on first use, and kept with the loop's elements for all loops that change data through the same maps.
 std::shared_ptr<const Plan> plan_for(const Loop& loop, Range range, std::int32_t block_size);

@@ -1,6 +1,7 @@
 #include <weft/tiling/colouring.hpp>
 
 #include <bit>
+#include <utility>
 
 namespace weft::tiling {
 
@@ -25,6 +26,24 @@ std::vector<int> colour_blocks(int block_count, std::int64_t target_count, const
     }
   }
   return colours;
+}
+
+AdjacencyList<int> predecessors(std::span<const int> order, std::int64_t target_count, const TargetsOf& targets_of) {
+  constexpr int none = -1;
+  std::vector<int> latest_change(target_count, none), latest_follower(order.size(), none);
+  std::vector<std::int64_t> targets;
+  AdjacencyList<int> result;
+  for (int position = 0; position < std::ssize(order); ++position) {
+    targets.clear();
+    targets_of(order[position], targets);
+    for (const std::int64_t target : targets) {
+      const int earlier = std::exchange(latest_change[target], position);
+      if (earlier == none || earlier == position) continue;
+      if (std::exchange(latest_follower[earlier], position) != position) result.values.push_back(earlier);
+    }
+    result.end_row();
+  }
+  return result;
 }
 
 }  // namespace weft::tiling
