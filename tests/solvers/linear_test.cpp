@@ -3,11 +3,10 @@
 #include <petscsys.h>
 
 #include <algorithm>
-#include <numeric>
-#include <random>
 
 #include "problems.hpp"
 #include "support/errors.hpp"
+#include "support/meshes.hpp"
 
 namespace weft::test {
 namespace {
@@ -324,30 +323,8 @@ TEST(ParallelFieldSplit, SplitsComponentsOrGroupsOfThem) {
   EXPECT_ERROR(Poisson().solve("-pc_type fieldsplit"), "mixed or vector space");
 }
 
-// The unit square or cube, cut into simplices whose vertices have random numbers and come in random order.
 Mesh shuffled_mesh(int dimension, int size) {
-  const int side = size + 1, vertex_count = static_cast<int>(std::pow(side, dimension));
-  std::mt19937 random(size);
-  std::vector<std::int64_t> number(vertex_count);
-  std::iota(number.begin(), number.end(), 0);
-  std::ranges::shuffle(number, random);
-
-  MeshArrays arrays{.geometric_dimension = dimension, .coordinates = std::vector<double>(vertex_count * dimension)};
-  CellArray& cells = arrays.cells.emplace_back(dimension == 2 ? CellType::triangle : CellType::tetrahedron);
-  std::vector<int> strides{1, side, side * side};
-  strides.resize(dimension);
-  for (int vertex = 0; vertex < vertex_count; ++vertex) {
-    const auto position = [&](int stride) { return vertex / stride % side; };
-    for (int k = 0; k < dimension; ++k)
-      arrays.coordinates[number[vertex] * dimension + k] = 1.0 * position(strides[k]) / size;
-    if (std::ranges::any_of(strides, [&](int stride) { return position(stride) == size; })) continue;
-    do {
-      cells.vertices.push_back(number[vertex]);
-      for (int corner = vertex; const int stride : strides) cells.vertices.push_back(number[corner += stride]);
-      std::shuffle(cells.vertices.end() - dimension - 1, cells.vertices.end(), random);
-    } while (std::ranges::next_permutation(strides).found);
-  }
-  return Mesh(arrays);
+  return shuffled(dimension == 2 ? unit_square(size, size) : unit_cube(size, size, size));
 }
 
 double helmholtz_error(const Mesh& mesh, int degree) {

@@ -179,7 +179,7 @@ TEST(ParallelNewton, ReportsFailureAndKeepsTheUnknown) {
   EXPECT_ERROR(problem.solve("-pc_type none -ksp_max_it 2"), "Newton step 1", "DIVERGED_ITS");
   EXPECT_ERROR(problem.solve("-ksp_type preonly -pc_type jacobi"), "did not converge");
   EXPECT_ERROR(problem.solve("-snes_rtoll 1e-3"), "did you mean -snes_rtol?");
-  EXPECT_ERROR(solve((u * u + 1) * v * dx == 0, u, {.options = "-snes_max_it 20"}), "");
+  EXPECT_THROW(solve((u * u + 1) * v * dx == 0, u, {.options = "-snes_max_it 20"}), ConvergenceError);
   EXPECT_ERROR(solve(ln(u - 4) * v * dx == 0, u), "residual of the initial guess is not finite", "cell 0");
   EXPECT_ERROR(solve(ln(u) * v * dx == 0, u, {.options = "-snes_linesearch_type basic"}), "the residual is not finite");
   EXPECT_ERROR(solve((dot(grad(u), grad(v)) - v) * dx == 0, u), "Jacobian is singular");

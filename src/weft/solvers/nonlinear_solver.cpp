@@ -138,14 +138,12 @@ class NonlinearSolver::State {
     problem_.evaluate(x, residual);
     problem_.require_finite_residual("the residual of the initial guess");
 
-    PETSC_TRY(SNESSolve(snes, nullptr, x));
-    PetscInt iterations = 0, linear_iterations = 0;
-    PETSC_TRY(SNESGetIterationNumber(snes, &iterations));
+    run_snes();
+    PetscInt linear_iterations = 0;
     PETSC_TRY(SNESGetLinearSolveIterations(snes, &linear_iterations));
-    require_convergence(static_cast<int>(iterations));
     problem_.evaluate(x, residual);
     problem_.require_finite_residual("the residual of the last Newton iterate");
-    return {.newton_iterations = static_cast<int>(iterations),
+    return {.newton_iterations = iterations(),
             .linear_iterations = static_cast<int>(linear_iterations) + extension_iterations,
             .initial_residual = control.initial_residual(),
             .residual = norm(residual)};
@@ -180,19 +178,42 @@ class NonlinearSolver::State {
     return krylov.iterations();
   }
 
-  void require_convergence(int iterations) {
+  int iterations() const {
+    PetscInt count = 0;
+    PETSC_TRY(SNESGetIterationNumber(objects_->snes, &count));
+    return static_cast<int>(count);
+  }
+
+  void run_snes() {
+    try {
+      PETSC_TRY(SNESSolve(objects_->snes, nullptr, objects_->x));
+      if (!has_converged()) problem_.require_finite_residual("the residual");
+    } catch (const OutOfWorkspace&) {
+      throw;
+    } catch (const Error& error) {
+      // What was in order at the guess has been spoilt by the iteration.
+      if (iterations() == 0) throw;
+      fail_to_converge("Newton's method did not converge: after {} iterations, {}", iterations(), error.what());
+    }
+    if (has_converged()) return;
+    if (reason() == SNES_DIVERGED_LINEAR_SOLVE) {
+      fail_to_converge("in Newton step {}, {}", iterations() + 1, objects_->krylov.describe_divergence());
+    }
+    fail_to_converge(
+        "Newton's method did not converge: {} after {} iterations, with a residual of {:.3g} that was {:.3g} at first",
+        SNESConvergedReasons[reason()], iterations(), norm(objects_->residual), objects_->control.initial_residual());
+  }
+
+  SNESConvergedReason reason() const {
     SNESConvergedReason reason = SNES_CONVERGED_ITERATING;
     PETSC_TRY(SNESGetConvergedReason(objects_->snes, &reason));
-    // PETSc's line searches give up where only rounding errors are left to reduce.
-    const bool search_failed = reason == SNES_DIVERGED_LINE_SEARCH || reason == SNES_DIVERGED_LOCAL_MIN;
-    if (reason > 0 || (search_failed && objects_->control.is_solved())) return;
+    return reason;
+  }
 
-    if (reason == SNES_DIVERGED_LINEAR_SOLVE) {
-      fail("in Newton step {}, {}", iterations + 1, objects_->krylov.describe_divergence());
-    }
-    problem_.require_finite_residual(fmt::format("in Newton step {}, the residual", iterations + 1));
-    fail("Newton's method did not converge: {} after {} iterations, with a residual of {:.3g} that was {:.3g} at first",
-         SNESConvergedReasons[reason], iterations, norm(objects_->residual), objects_->control.initial_residual());
+  bool has_converged() {
+    // PETSc's line searches give up where only rounding errors are left to reduce.
+    const bool search_failed = reason() == SNES_DIVERGED_LINE_SEARCH || reason() == SNES_DIVERGED_LOCAL_MIN;
+    return reason() > 0 || (search_failed && objects_->control.is_solved());
   }
 
   SolverOptions given_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/base/error.hpp>
 #include <weft/solvers/matrix.hpp>
 
 #include <map>
@@ -40,6 +41,11 @@ struct SolverOptions {
 
   /// By the number of the split. In a Schur factorisation, that of split 1 stands for the Schur complement's inverse.
   std::map<int, std::shared_ptr<Preconditioner>> split_preconditioners;
+};
+
+/// A solver has found no solution. Unlike a mistake in its use, a shorter time step or another method may mend this.
+struct ConvergenceError : Error {
+  using Error::Error;
 };
 
 /// What one solve took. Residuals are 2-norms over the free unknowns, with no preconditioner in them.

@@ -58,7 +58,8 @@ std::optional<std::string> closest_known_key(const std::string& key) {
 // The right spelling of a word that leads to an inner solver, as in -fieldsplit_0_mg_levels_pc_type.
 std::optional<std::string> inner_solver_word(const std::string& word) {
   if (with_numbers_blanked(word) == "#") return word;
-  for (const std::string known : {"sub", "mg", "npc", "inner", "upper", "lsc", "levels", "coarse", "fieldsplit", "redundant"}) {
+  for (std::string known :
+       {"sub", "mg", "npc", "inner", "upper", "lsc", "levels", "coarse", "fieldsplit", "redundant"}) {
     if (edit_distance(word.substr(0, 2 * known.size()), known) <= known.size() / 5) return known;
   }
   return std::nullopt;

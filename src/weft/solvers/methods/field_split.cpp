@@ -17,12 +17,11 @@ Handle<IS> index_set(const Split& split) {
   const Layout& layout = split.front().layout();
   std::vector<PetscInt> indices;
   for (const FunctionSpace& field : split) {
-    const auto earlier = std::ssize(indices);
     for (const std::int32_t unknown : field.owned_unknowns()) {
       indices.push_back(static_cast<PetscInt>(layout.nodes.first_global_index() * layout.block_size + unknown));
     }
-    std::inplace_merge(indices.begin(), indices.begin() + earlier, indices.end());
   }
+  if (split.size() > 1) std::ranges::sort(indices);
   Handle<IS> set(
       [&](IS* is) { return ISCreateGeneral(world().handle(), indices.size(), indices.data(), PETSC_COPY_VALUES, is); });
   // Multigrid and nested splits tell the components of a vector field apart by this.

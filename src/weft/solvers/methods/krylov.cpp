@@ -80,7 +80,7 @@ void Krylov::after_solve(Vec b, Vec x) {
     regular_state_ = state_of(mat);
   }
   if (lagged == PETSC_FALSE && options_.value("ksp_type") == "preonly" && !refine(mat, pc_, b, x, norms_)) {
-    fail(
+    fail_to_converge(
         "the linear solve ({}) did not converge, even with iterative refinement. The matrix is singular or unfit for "
         "this "
         "method, or the units of its fields are some 1e17 apart",
@@ -98,11 +98,11 @@ void Krylov::report_preconditioner_failure() const {
       fmt::format("the linear solve ({}) failed with DIVERGED_PC_FAILED: {}{}", method_name(ksp_, pc_),
                   PCFailedReasons[cause], zero_pivot ? ". The matrix is singular, or needs pivoting" : "");
   if (cause == PC_FACTOR_OUTMEMORY || cause == PC_FACTOR_OTHER) throw OutOfWorkspace(message);
-  throw Error(message);
+  throw ConvergenceError(message);
 }
 
 void Krylov::report_singular_matrix() const {
-  fail(
+  fail_to_converge(
       "{} is singular to working precision, so the problem has no unique solution. Is a Dirichlet condition missing, "
       "or is a field such as a pressure fixed only up to a constant?",
       matrix_name_);
@@ -128,8 +128,9 @@ std::string Krylov::describe_divergence() const {
 }
 
 double Krylov::verify(Vec b, Vec x) const {
-  if (reason() < 0) fail("{}", describe_divergence());
-  if (!is_finite(x)) fail("the linear solve ({}) gave a solution that is not finite", method_name(ksp_, pc_));
+  if (reason() < 0) fail_to_converge("{}", describe_divergence());
+  if (!is_finite(x))
+    fail_to_converge("the linear solve ({}) gave a solution that is not finite", method_name(ksp_, pc_));
 
   const Handle<Vec> difference = vec_like(b);
   compute_residual(matrix_.storage().mat(), x, b, difference);
@@ -146,11 +147,11 @@ double Krylov::verify(Vec b, Vec x) const {
   double terms = load;
   for (const double size : term_sizes(matrix_.storage().mat(), x, norms_)) terms += size;
   if (residual <= 1e-13 * terms && (regular_state_ || residual <= 1e-4 * load)) return residual;
-  fail("the linear solve ({}) did not converge: its true residual is {:.3g} times the right-hand side. {}",
-       method_name(ksp_, pc_), residual / load,
-       reason() == KSP_CONVERGED_ITS && !factorises(options_)
-           ? "This preconditioner is not exact, so it needs a Krylov method that tests for convergence"
-           : "The matrix may be singular, or unfit for this method");
+  fail_to_converge("the linear solve ({}) did not converge: its true residual is {:.3g} times the right-hand side. {}",
+                   method_name(ksp_, pc_), residual / load,
+                   reason() == KSP_CONVERGED_ITS && !factorises(options_)
+                       ? "This preconditioner is not exact, so it needs a Krylov method that tests for convergence"
+                       : "The matrix may be singular, or unfit for this method");
 }
 
 void run_solve(Options& options, const std::function<bool()>& attempt, const std::function<void()>& discard) {

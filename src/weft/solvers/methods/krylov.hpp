@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/base/error.hpp>
+#include <weft/base/fail.hpp>
 #include <weft/solvers/backend/options.hpp>
 #include <weft/solvers/methods/field_split.hpp>
 #include <weft/solvers/methods/fields.hpp>
@@ -18,6 +18,11 @@ namespace weft::solvers {
 struct OutOfWorkspace : Error {
   using Error::Error;
 };
+
+template <class... Values>
+[[noreturn]] void fail_to_converge(fmt::format_string<Values...> format, Values&&... values) {
+  throw ConvergenceError(fmt::format(format, std::forward<Values>(values)...));
+}
 
 /// Equips a KSP, alone or in a SNES, with field splits, the program's preconditioners and checks of factorisations.
 /// It must outlast the KSP's use. All calls are collective.

@@ -1,7 +1,6 @@
 #include <weft/solvers/methods/linear_method.hpp>
 
 #include <weft/base/communicator.hpp>
-#include <weft/base/fail.hpp>
 #include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
 
@@ -44,7 +43,7 @@ SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Fun
       report.residual = krylov.verify(objects_->b, objects_->x);
       report.initial_residual = norm(objects_->b);
     } else if (krylov.reason() < 0 && krylov.reason() != KSP_DIVERGED_ITS) {
-      fail("within a preconditioner, {}", krylov.describe_divergence());
+      fail_to_converge("within a preconditioner, {}", krylov.describe_divergence());
     }
     return report.linear_iterations > 0;
   };

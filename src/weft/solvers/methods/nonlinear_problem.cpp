@@ -25,6 +25,7 @@ class UpwardRounding {
   static void set(int mode) {
 #pragma omp parallel num_threads(threading().threads)
     std::fesetround(mode);
+    std::fesetround(mode);  // LLVM's OpenMP gives this thread its old mode back after the region
   }
   int previous_ = std::fegetround();
 };
