@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+
+# Also for tests and benchmarks.
+add_library(cahn_hilliard_model STATIC
+  parts/cahn_hilliard_model.cpp parts/cahn_hilliard_solvers.cpp parts/schur_preconditioner.cpp)
+target_include_directories(cahn_hilliard_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cahn_hilliard_model PUBLIC weft::weft)
+
+add_library(demo_command_line STATIC parts/command_line.cpp)
+target_link_libraries(demo_command_line PUBLIC weft::weft fmt::fmt PRIVATE CLI11::CLI11)
+# Optimising CLI11 would take longer than building all the rest.
+target_compile_options(demo_command_line PRIVATE -O0)
+
+add_executable(helmholtz helmholtz.cpp)
+target_link_libraries(helmholtz PRIVATE demo_command_line)
+
+add_executable(cahn_hilliard cahn_hilliard.cpp)
+target_link_libraries(cahn_hilliard PRIVATE demo_command_line cahn_hilliard_model)

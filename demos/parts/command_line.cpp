@@ -1,0 +1,83 @@
+#include "command_line.hpp"
+
+#include <weft/base/communicator.hpp>
+#include <weft/io/read_mesh.hpp>
+#include <weft/mesh/generators.hpp>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <limits>
+
+namespace demos {
+namespace {
+
+bool is_option(const std::string& word) {
+  return word.starts_with("--") || (word.size() > 1 && word[0] == '-' && std::isalpha(word[1]) != 0);
+}
+
+}  // namespace
+
+weft::Mesh CommonSettings::mesh(int cells) const {
+  if (!mesh_file.empty()) return weft::read_mesh(mesh_file);
+  return dimension == 2 ? weft::unit_square(cells, cells) : weft::unit_cube(cells, cells, cells);
+}
+
+CommandLine::CommandLine(const std::string& description, CommonSettings& common)
+    : app_(std::make_unique<CLI::App>(description)) {
+  app_->option_defaults()->always_capture_default();
+  app_->footer("Options with one dash go to PETSc and override the demo's, as in -ksp_rtol 1e-8 -ksp_monitor.");
+  auto* file = app_->add_option("--mesh", common.mesh_file, "A Gmsh file, in place of the unit square or cube");
+  add("--size", common.size, 1, "Cells along each side of the square or cube");
+  file->excludes("--size");
+  file->excludes(app_->add_option("--dimension", common.dimension, "2 for the square, 3 for the cube")
+                     ->check(CLI::Range(2, 3).description("")));
+  add("--degree", common.degree, 1, "The degree of the Lagrange elements");
+  app_->add_option("--output", common.output, "The folder for the results");
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::add(const std::string& name, int& value, int least, const std::string& help) {
+  app_->add_option(name, value, help)->check(CLI::Range(least, std::numeric_limits<int>::max()).description(""));
+}
+
+void CommandLine::add_positive(const std::string& name, double& value, const std::string& help) {
+  app_->add_option(name, value, help)->check([](const std::string& text) {
+    const double number = std::strtod(text.c_str(), nullptr);
+    return std::isfinite(number) && number > 0 ? "" : text + " is not a positive number";
+  });
+}
+
+void CommandLine::add_choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+                             const std::string& help) {
+  app_->add_option(name, value, help)->check(CLI::IsMember(choices));
+}
+
+std::optional<int> CommandLine::parse(int argc, char** argv) {
+  // Slips such as -n or -size are kept, to be refused: PETSc would take them in silence.
+  const auto is_for_petsc = [&](const std::string& word) {
+    return is_option(word) && word.size() > 2 && word[1] != '-' &&
+           (word == "-help" || app_->get_option_no_throw("-" + word) == nullptr);
+  };
+  std::vector<const char*> own{argv[0]};
+  for (int i = 1; i < argc; ++i) {
+    if (!is_for_petsc(argv[i])) {
+      own.push_back(argv[i]);
+    } else if (i + 1 < argc && !is_option(argv[i + 1])) {
+      ++i;
+    }
+  }
+  try {
+    app_->parse(static_cast<int>(own.size()), own.data());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    return weft::world().rank() == 0 ? app_->exit(error) : error.get_exit_code();
+  }
+}
+
+}  // namespace demos

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs the demos as a user would. Arguments: their folder, then the MPI launcher up to the number of ranks.
+set -euo pipefail
+demos=$1
+launch=("${@:2}")
+meshes=$(dirname "$(realpath "$0")")/../data/fem/meshes
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+# expect STATUS PATTERN COMMAND...: the command succeeds (0) or fails (1), and prints a line that matches.
+expect() {
+  local status=0
+  "${@:3}" >log 2>&1 || status=1
+  [[ $status == "$1" ]] && grep -qE -- "$2" log && return
+  echo "Expected status $1 and '$2' from: ${*:3}"
+  cat log
+  exit 1
+}
+
+expect 0 '^mesh 3/3 .* L2 error 8\.578.e-06, order (2\.9|3\.0)' "$demos/helmholtz"
+test -s helmholtz_output/helmholtz.pvd -a -s helmholtz_output/helmholtz.png
+expect 0 'Linear solve converged .* iterations 1$' "$demos/helmholtz" -pc_type lu --size 4 -ksp_converged_reason
+expect 1 'did you mean -ksp_rtol' "$demos/helmholtz" --size 4 -ksp_rtoll 1e-3
+expect 0 'no solver used the command-line option -snes_rtol' "$demos/helmholtz" --size 4 -snes_rtol 1e-3
+
+expect 0 '--steps' "$demos/cahn_hilliard" --help
+expect 1 'not expected' "$demos/cahn_hilliard" -steps 3
+expect 0 '^step 2/2 .* energy' "${launch[@]}" 2 "$demos/cahn_hilliard" --mesh "$meshes/plate.msh" --steps 2 --output flat
+test "$(grep -c '<DataSet' flat/cahn_hilliard.pvd)" = 3 -a -s flat/cahn_hilliard.png
+expect 0 'solved with schur' "$demos/cahn_hilliard" --dimension 3 --size 3 --steps 1 --solver schur --output solid
+test -s solid/cahn_hilliard.pvd -a ! -e solid/cahn_hilliard.png
