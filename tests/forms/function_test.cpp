@@ -69,6 +69,18 @@ TEST(ParallelFunctions, AValueMayHoldTheFunctionThatItIsWrittenTo) {
   EXPECT_LT(norm(u - as_vector({x[1] + 2 * x[0], x[0] * x[0]})), 1e-13);
 }
 
+TEST(ParallelFunctions, NodesOnASideHaveExactlyItsCoordinate) {
+  const Mesh mesh = test::shuffled(box(2, 2, 2, {0, 0, 0}, {1, 0.7, 3}));
+  const SpatialCoordinate x(mesh);
+  for (const int degree : {3, 4, 5}) {
+    const FunctionSpace V(mesh, Lagrange(degree));
+    const Function f = Function(V).interpolate([](const Point& p) { return p[2] == 3 ? 1 : 0; });
+    EXPECT_NEAR(assemble_scalar(f * ds("top")), 0.7, 1e-13);
+    DirichletBC(V, 1 + sqrt(0.7 - x[1]), "back").apply(f);
+    EXPECT_NEAR(assemble_scalar(f * ds("back")), 3, 1e-13);
+  }
+}
+
 TEST(ParallelFunctions, CopiesShareValuesUnlessMadeByCopy) {
   const Mesh mesh = test::unit_meshes()[0];
   const Function u(FunctionSpace(mesh, Lagrange(1, {2})), "u"), snapshot = u.copy(), alias = u.named("v");

@@ -70,6 +70,22 @@ TEST(Language, MistakesAreReportedWhereTheyAreWritten) {
   EXPECT_ERROR(Lagrange(0), "degree");
   EXPECT_ERROR(W.sub(3), "sub(3)");
   EXPECT_ERROR(Constant({1, 2}).assign(3), "needs 2");
+  EXPECT_ERROR(Constant({{1, 2}, {3}}), "equal lengths", "2 and 1");
+}
+
+TEST(Language, NestedBracesMakeAConstantMatrix) {
+  const Constant whole_numbers({{1, 2}, {3, 4}}), wide({{0.5, 0, 0}, {0, 0, 1.5}});
+  EXPECT_EQ(whole_numbers.shape(), (Shape{2, 2}));
+  EXPECT_EQ(whole_numbers.values(), (std::vector<double>{1, 2, 3, 4}));
+  EXPECT_EQ(wide.shape(), (Shape{2, 3}));
+}
+
+TEST(Language, AbsOfANumberIsANumber) { EXPECT_EQ(weft::abs(-0.25), 0.25); }
+
+TEST(ParallelIntegrals, HighPowersAreExactAndMeasuresAdd) {
+  const Expr x = SpatialCoordinate(unit_interval(2))[0];
+  EXPECT_NEAR(assemble_scalar(pow(x, 80) * dx), 1.0 / 81, 1e-14);
+  EXPECT_NEAR(assemble_scalar((1 + x) * (ds(2) + dx + ds)), 2 + 1.5 + 3, 1e-14);
 }
 
 TEST(ParallelCalculus, SpatialDerivativesOfFunctionsMatchClosedForms) {
@@ -93,6 +109,7 @@ TEST(ParallelCalculus, CurlInTwoDimensionsAndDiffOfATensor) {
   EXPECT_LT(distance(curl(x[0] * x[1] * x[1]), as_vector({2 * x[0] * x[1], -x[1] * x[1]}), mesh), 1e-14);
   const Expr F = variable(as_matrix({{2 + x[0], x[1]}, {x[0], 3}}));
   EXPECT_LT(distance(diff(ln(det(F)), F), transpose(inv(F)), mesh), 1e-14);
+  EXPECT_LT(distance(diff(x[0] * x[1] * x[1], x), as_vector({x[1] * x[1], 2 * x[0] * x[1]}), mesh), 1e-14);
 }
 
 TEST(ParallelCalculus, TheDivergenceTheoremHoldsOnEveryCellType) {
@@ -158,6 +175,19 @@ TEST_F(ParallelFormOperators, MagnitudeHasAFiniteDerivativeAtZero) {
   const Function u(W.sub(0)), ones = Function(W.sub(0)).assign(1);
   const Form F = dot(u + magnitude(u) * u, TestFunction(W.sub(0))) * dx;
   EXPECT_NEAR(value(derivative(F, u), ones, ones), 2, 1e-14);
+}
+
+TEST_F(ParallelFormOperators, RootsAndPowersHaveFiniteDerivativesWhereTheyAreFlat) {
+  const Function u(W.sub(1)), ones = Function(W.sub(1)).assign(1);
+  const Constant exponent(1.0);
+  const Expr flat = sqrt(max_value(u - 1, 0)) + pow(abs(u), 0.5) * u + pow(magnitude(grad(u)), 0.5) * u.dx(0);
+  EXPECT_EQ(dot(assemble_vector(derivative(flat * dx, u)), ones), 0);
+  EXPECT_EQ(value(derivative(derivative(pow(u, exponent) * dx, u), u), ones, ones), 0);
+  EXPECT_EQ(assemble_scalar(derivative(pow(u, exponent) * dx, exponent, 1)), 0);
+
+  u.assign(5);
+  EXPECT_NEAR(dot(assemble_vector(derivative(flat * dx, u)), ones), 0.25 + 1.5 * std::sqrt(5), 1e-14);
+  EXPECT_NEAR(assemble_scalar(derivative(pow(u, exponent) * dx, exponent, 1)), 5 * std::log(5), 1e-13);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ Node less(const Node& a, const Node& b) { return pointwise(Op::less, {a, b}); }
 // The derivative of f, a function of one variable, at its operand.
 Node slope(const Node& f) {
   const Node& x = f.operand(0);
-  const Node zero = literal(0), one = literal(1);
+  const Node one = literal(1);
   switch (f->op) {
     case Op::sqrt:
       return literal(0.5) / f;
@@ -42,11 +42,34 @@ Node slope(const Node& f) {
       return one - f * f;
     case Op::erf:
       return literal(2 * std::numbers::inv_sqrtpi) * call(Op::exp, -(x * x));
-    case Op::abs:
-      return select(less(zero, x), one, select(less(x, zero), -one, zero));
     default:
-      return zero;
+      return literal(0);
   }
+}
+
+Node is_zero(const Node& x) { return pointwise(Op::equal, {x, literal(0)}); }
+
+// At a base of zero, these two would multiply zero by infinity.
+Node slope_by_base(const Node& power) {
+  const Node &base = power.operand(0), &exponent = power.operand(1);
+  const Node usual = exponent * pointwise(Op::power, {base, exponent - literal(1)});
+  return select(is_zero(exponent), select(is_zero(base), literal(0), usual), usual);
+}
+
+Node slope_by_exponent(const Node& power) {
+  return select(is_zero(power), literal(0), power * call(Op::log, power.operand(0)));
+}
+
+// Multiplies within the branches of selections, so that an infinite slope does no harm in one whose derivative is zero:
+// sqrt(max(u, 0)) is flat wherever u is negative.
+Node times_each_branch(const Node& factor, const Node& derivative) {
+  const auto selects = [](const Node& node) { return node->op == Op::select; };
+  if (!selects(derivative)) return factor * derivative;
+  const auto rule = [&](const Node& node, const std::vector<Node>& done) {
+    const auto branch = [&](int k) { return selects(node.operand(k)) ? done[k] : factor * done[k]; };
+    return select(node.operand(0), branch(1), branch(2));
+  };
+  return rewrite({&derivative, 1}, rule, selects).front();
 }
 
 Node chain_rule(const Node& f, const std::vector<Node>& d) {
@@ -65,7 +88,11 @@ Node chain_rule(const Node& f, const std::vector<Node>& d) {
     case Op::divide:
       return (d[0] - f * d[1]) / x(1);
     case Op::power:
-      return x(1) * pointwise(Op::power, {x(0), x(1) - literal(1)}) * d[0] + f * call(Op::log, x(0)) * d[1];
+      return times_each_branch(slope_by_base(f), d[0]) + slope_by_exponent(f) * d[1];
+    case Op::sqrt:
+      return times_each_branch(slope(f), d[0]);
+    case Op::abs:
+      return select(less(literal(0), x(0)), d[0], select(less(x(0), literal(0)), -d[0], literal(0)));
     case Op::atan2:
       return (x(1) * d[0] - x(0) * d[1]) / (x(0) * x(0) + x(1) * x(1));
     case Op::min:

@@ -31,7 +31,7 @@ op2::Kernel cell_interpolation_kernel(const KernelInterface& interface, const Fu
       const auto nodes = ReferenceElement::get(interface.cell(), field.scalar).nodes();
       Tabulator tabulator(interface, {nodes.begin(), nodes.end()});
       for (const Node& value :
-           tabulator.evaluate_inputs(std::span(values).subspan(stores.size(), entry_count(field.shape)))) {
+           tabulator.evaluate_at_nodes(std::span(values).subspan(stores.size(), entry_count(field.shape)))) {
         const int component = target.first_component() + static_cast<int>(stores.size());
         stores.push_back({0, interface.offset(target.layout(), component, tabulator.point()), value});
       }

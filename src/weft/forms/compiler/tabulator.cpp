@@ -46,11 +46,32 @@ std::vector<Node> Tabulator::evaluate_inputs(std::span<const Node> roots) {
   });
 }
 
+std::vector<Node> Tabulator::evaluate_at_nodes(std::span<const Node> roots) {
+  return evaluate_inputs(kernels::rewrite(roots, [&](const Node& node, std::vector<Node> operands) {
+    const auto terminal = Terminal::of(node);
+    const bool is_position = terminal && terminal->source->kind == Source::Kind::coordinate && terminal->order() == 0;
+    return is_position ? exact_coordinate(*terminal) : rebuilt(node, std::move(operands));
+  }));
+}
+
+// Measured from the nearest vertex, since weights add up to 1 only to within rounding.
+Node Tabulator::exact_coordinate(const Terminal& terminal) {
+  const ReferenceElement& element = ReferenceElement::get(interface_.cell(), *element_of(terminal, interface_.scope()));
+  const Index vertex = unknown_index(element.node_count());
+  const std::vector<double> weights = element.tabulate(points_, {});
+  std::vector<double> is_nearest(weights.size());
+  for (auto row = weights.begin(); row != weights.end(); row += vertex.extent()) {
+    is_nearest[std::max_element(row, row + vertex.extent()) - weights.begin()] = 1;
+  }
+  const Index other(vertex.extent());
+  const Node origin = sum(other, kernels::table(is_nearest, {point_, other}) * interface_.load(terminal, other));
+  return origin + sum(vertex, kernels::table(weights, {point_, vertex}) * (interface_.load(terminal, vertex) - origin));
+}
+
 Node Tabulator::value_of(const Terminal& terminal) {
   const auto element = element_of(terminal, interface_.scope());
   if (!element) return interface_.load(terminal, std::nullopt);
-  const int count = ReferenceElement::get(interface_.cell(), *element).node_count();
-  const Index unknown = unknown_indices_.try_emplace(count, count).first->second;
+  const Index unknown = unknown_index(ReferenceElement::get(interface_.cell(), *element).node_count());
   return sum(unknown, basis(terminal, unknown) * interface_.load(terminal, unknown));
 }
 

@@ -24,8 +24,14 @@ class Tabulator {
   /// Replaces the symbols of functions, constants and coordinates, and leaves those of arguments.
   std::vector<kernels::Node> evaluate_inputs(std::span<const kernels::Node> roots);
 
+  /// The same, with coordinates that are exact along any axis in which a point's edge or face does not extend.
+  /// A node on the side x = 1 then has x == 1, and `sqrt(1 - x)` is not NaN there.
+  std::vector<kernels::Node> evaluate_at_nodes(std::span<const kernels::Node> roots);
+
  private:
+  kernels::Node exact_coordinate(const Terminal& terminal);
   kernels::Node value_of(const Terminal& terminal);
+  kernels::Index unknown_index(int count) { return unknown_indices_.try_emplace(count, count).first->second; }
 
   const KernelInterface& interface_;
   std::vector<double> points_;

@@ -89,7 +89,12 @@ Expr variable(const Expr& a) {
 Expr diff(const Expr& a, const Expr& by) {
   std::vector<std::vector<Node>> slices;
   for (const Node& entry : by.entries()) {
-    if (!can_be_varied(entry)) fail("diff needs a variable(), a Function or a Constant to differentiate by");
+    if (const auto terminal = Terminal::of(entry); terminal && terminal->source->kind == Source::Kind::coordinate) {
+      slices.push_back(spatial_derivatives(a.entries(), terminal->component));
+      continue;
+    }
+    if (!can_be_varied(entry))
+      fail("diff needs a variable(), a Function, a Constant or coordinates to differentiate by");
     slices.push_back(kernels::differentiate(a.entries(), [&](const Node& node) {
       return node == entry ? std::optional(kernels::literal(1)) : std::nullopt;
     }));

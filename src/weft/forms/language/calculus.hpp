@@ -18,7 +18,7 @@ Expr curl(const Expr& a);
 /// Marks an expression as something to differentiate by.
 Expr variable(const Expr& a);
 
-/// The derivative by a variable(), Function or Constant. Its shape is that of `a` followed by that of `by`.
+/// The derivative by a variable(), Function, Constant or coordinate, with the shape of `a` followed by that of `by`.
 Expr diff(const Expr& a, const Expr& by);
 
 }  // namespace weft

@@ -3,6 +3,8 @@
 #include <weft/forms/language/source.hpp>
 #include <weft/kernels/traversal.hpp>
 
+#include <cmath>
+
 namespace weft {
 namespace {
 
@@ -10,6 +12,10 @@ using kernels::Node;
 using kernels::Op;
 
 constexpr int saturated_degree = 1'000'000;  // far beyond any rule, and far from overflow
+
+bool is_natural_number(const Node& node) {
+  return node->op == Op::literal && node->value > 0 && std::fmod(node->value, 1) == 0;
+}
 
 int degree_from_operands(const Node& node, const Scope& scope, const kernels::NodeMap<int>& degrees) {
   if (const auto terminal = Terminal::of(node)) {
@@ -22,6 +28,9 @@ int degree_from_operands(const Node& node, const Scope& scope, const kernels::No
     total += degrees.at(operand);
   }
   if (node->op == Op::multiply || node->op == Op::divide) return std::min(total, saturated_degree);
+  if (node->op == Op::power && is_natural_number(node.operand(1))) {
+    return static_cast<int>(std::min<double>(largest * node.operand(1)->value, saturated_degree));
+  }
   if (node->op >= Op::power && node->op <= Op::erf) return largest == 0 ? 0 : largest + 2;
   return yields_boolean(node->op) ? 0 : largest;
 }

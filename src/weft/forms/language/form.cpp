@@ -91,6 +91,12 @@ Form operator*(const Expr& integrand, const Measure& measure) {
   return {{{integrand.entries()[0], anywhere}}, merged(integrand.scope(), {measure.mesh})};
 }
 
+Form operator*(const Expr& integrand, const MeasureSum& measures) {
+  Form total;
+  for (const Measure& measure : measures.terms) total += integrand * measure;
+  return total;
+}
+
 Form operator+(const Form& a, const Form& b) {
   std::vector<Integral> integrals = a.integrals();
   integrals.insert(integrals.end(), b.integrals().begin(), b.integrals().end());

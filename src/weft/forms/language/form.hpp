@@ -49,6 +49,7 @@ class Form {
 };
 
 Form operator*(const Expr& integrand, const Measure& measure);
+Form operator*(const Expr& integrand, const MeasureSum& measures);
 Form operator+(const Form& a, const Form& b);
 Form operator-(const Form& a, const Form& b);
 Form operator-(const Form& a);

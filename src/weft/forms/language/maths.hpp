@@ -2,6 +2,8 @@
 
 #include <weft/forms/language/expr.hpp>
 
+#include <cstdlib>
+
 namespace weft {
 
 /// Of a scalar; `pow(a, 2)` of a tensor is `inner(a, a)`.
@@ -9,6 +11,8 @@ Expr pow(const Expr& base, const Expr& exponent);
 
 /// Entry by entry.
 Expr abs(const Expr& a);
+// Without this, `abs(x[0] - 0.5)` in a user's callable would find C's abs(int), and silently truncate.
+using std::abs;
 
 // Of scalars.
 Expr sqrt(const Expr& a);

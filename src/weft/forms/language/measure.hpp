@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <vector>
 
 namespace weft {
 
@@ -27,6 +28,17 @@ struct Measure {
 
   bool operator==(const Measure&) const = default;
 };
+
+/// `f * (ds(1) + ds(2))` is `f * ds(1) + f * ds(2)`.
+struct MeasureSum {
+  MeasureSum(const Measure& measure) : terms{measure} {}
+  std::vector<Measure> terms;
+};
+
+inline MeasureSum operator+(MeasureSum a, const MeasureSum& b) {
+  a.terms.insert(a.terms.end(), b.terms.begin(), b.terms.end());
+  return a;
+}
 
 inline const Measure dx{Region::cells};
 inline const Measure ds{Region::exterior_facets};

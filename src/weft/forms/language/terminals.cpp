@@ -19,6 +19,17 @@ Expr constant_expr(const Shape& shape, const op2::Global<double>& values) {
   return terminal_expr(source, shape, {});
 }
 
+std::vector<double> joined(std::initializer_list<std::initializer_list<double>> rows) {
+  std::vector<double> values;
+  for (const auto& row : rows) {
+    if (row.size() != rows.begin()->size()) {
+      fail("the rows of a Constant need equal lengths, but have {} and {}", rows.begin()->size(), row.size());
+    }
+    values.insert(values.end(), row);
+  }
+  return values;
+}
+
 }  // namespace
 
 TestFunction::TestFunction(const FunctionSpace& space)
@@ -35,6 +46,10 @@ FacetNormal::FacetNormal(const Mesh& mesh) : Expr(geometric_vector(Kind::normal,
 
 Constant::Constant(std::initializer_list<double> values)
     : Constant(values.size() == 1 ? Shape{} : Shape{static_cast<int>(values.size())}, std::vector(values)) {}
+
+Constant::Constant(std::initializer_list<std::initializer_list<double>> rows)
+    : Constant({static_cast<int>(rows.size()), std::empty(rows) ? 0 : static_cast<int>(rows.begin()->size())},
+               joined(rows)) {}
 
 Constant::Constant(const Shape& shape, const std::vector<double>& values)
     : Constant(shape, op2::Global<double>(entry_count(shape), "constant")) {

@@ -34,6 +34,9 @@ class Constant : public Expr {
   explicit Constant(double value) : Constant(Shape{}, std::vector{value}) {}
   /// A vector, unless there is one value: `Constant{1.0}` is a scalar.
   explicit Constant(std::initializer_list<double> values);
+  /// A matrix, by rows.
+  explicit Constant(std::initializer_list<std::initializer_list<double>> rows);
+  /// Any tensor, from its entries in row-major order.
   Constant(const Shape& shape, const std::vector<double>& values);
 
   void assign(double value) const { assign(std::vector{value}); }
