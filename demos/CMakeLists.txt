@@ -2,9 +2,10 @@ find_package(CLI11 REQUIRED)
 
 # Also for tests and benchmarks.
 add_library(cahn_hilliard_model STATIC
-  parts/cahn_hilliard_model.cpp parts/cahn_hilliard_solvers.cpp parts/schur_preconditioner.cpp)
+  parts/cahn_hilliard_checkpoint.cpp parts/cahn_hilliard_model.cpp parts/cahn_hilliard_solvers.cpp
+  parts/schur_preconditioner.cpp)
 target_include_directories(cahn_hilliard_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(cahn_hilliard_model PUBLIC weft::weft)
+target_link_libraries(cahn_hilliard_model PUBLIC weft::weft PRIVATE fmt::fmt)
 
 add_library(demo_command_line STATIC parts/command_line.cpp)
 target_link_libraries(demo_command_line PUBLIC weft::weft fmt::fmt PRIVATE CLI11::CLI11)

@@ -4,6 +4,7 @@
 #include <weft/solvers/nonlinear_solver.hpp>
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -28,6 +29,11 @@ class CahnHilliard {
 
   /// Advances by dt: in shorter steps, with a warning, if Newton's method cannot take so long a one.
   weft::SolveReport step();
+
+  void save(const std::filesystem::path& file, int steps_taken) const;
+
+  /// Takes the state of a checkpoint with the same mesh, degree and dt, and returns the steps that led to it.
+  int restore(const std::filesystem::path& file);
 
   /// Views of the present state. Changing the concentration gives other initial data.
   weft::Function concentration() const { return state_.sub(0).named("c"); }

@@ -46,6 +46,10 @@ void CommandLine::add(const std::string& name, int& value, int least, const std:
   app_->add_option(name, value, help)->check(CLI::Range(least, std::numeric_limits<int>::max()).description(""));
 }
 
+void CommandLine::add_flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
 void CommandLine::add_positive(const std::string& name, double& value, const std::string& help) {
   app_->add_option(name, value, help)->check([](const std::string& text) {
     const double number = std::strtod(text.c_str(), nullptr);

@@ -32,6 +32,7 @@ class CommandLine {
   ~CommandLine();
 
   void add(const std::string& name, int& value, int least, const std::string& help);
+  void add_flag(const std::string& name, bool& value, const std::string& help);
   void add_positive(const std::string& name, double& value, const std::string& help);
   void add_choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
                   const std::string& help);

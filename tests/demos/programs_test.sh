@@ -30,3 +30,16 @@ expect 0 '^step 2/2 .* energy' "${launch[@]}" 2 "$demos/cahn_hilliard" --mesh "$
 test "$(grep -c '<DataSet' flat/cahn_hilliard.pvd)" = 3 -a -s flat/cahn_hilliard.png
 expect 0 'solved with schur' "$demos/cahn_hilliard" --dimension 3 --size 3 --steps 1 --solver schur --output solid
 test -s solid/cahn_hilliard.pvd -a ! -e solid/cahn_hilliard.png
+
+# A run that stops on 3 ranks and resumes on 2 ends as an unbroken one, and leaves its earlier output alone.
+mixture=("$demos/cahn_hilliard" --size 12 --solver lu)
+expect 0 '^step 6/6 .* energy' "${mixture[@]}" --steps 6 --output unbroken
+energy=$(grep '^step 6/6' log | grep -oE 'energy [0-9.]+,')
+expect 0 '^step 3/3' "${launch[@]}" 3 "${mixture[@]}" --steps 3 --checkpoint-every 2 --output broken
+sha256sum broken/cahn_hilliard_vtu/* >earlier
+expect 1 'holds an earlier run' "${mixture[@]}" --output broken
+expect 1 'dt = 5e-06, not 1e-06' "${mixture[@]}" --resume --dt 1e-6 --output broken
+expect 1 'different mesh' "$demos/cahn_hilliard" --size 5 --resume --output broken
+expect 0 "^step 3/3 .* $energy" "${launch[@]}" 2 "${mixture[@]}" --steps 6 --resume --output broken
+sha256sum --check --quiet earlier
+diff <(grep -o 'timestep="[^"]*"' unbroken/cahn_hilliard.pvd) <(grep -o 'timestep="[^"]*"' broken/cahn_hilliard.pvd)
