@@ -258,7 +258,7 @@ TEST_P(ParallelLoops, MatricesMatchADenseSumInBothFormats) {
 
     std::map<std::array<std::int64_t, 2>, double> actual;
     const auto collect = [&](const auto& pattern, const double* value, std::int64_t first_column) {
-      for (int row = 0; row < nodes.size(); ++row) {
+      for (int row = 0; row < std::ssize(pattern); ++row) {
         const int length = static_cast<int>(pattern[row].size());
         for (int n = 0; n < length * rows * columns; ++n) {
           const auto [a, block, b] = format == MatrixFormat::blocks

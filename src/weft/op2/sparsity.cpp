@@ -119,7 +119,6 @@ Sparsity::Sparsity(std::vector<MapPair> couplings) {
     distribute(*state, rows, columns);
   } else {
     state->diagonal = std::move(state->local.columns);
-    state->off_diagonal.offsets.resize(rows.size() + 1);
   }
   state_ = state;
 }

@@ -26,7 +26,7 @@ class Sparsity {
   const Set& columns() const;
 
   /// The owned rows' columns in increasing order, split as in PETSc's parallel matrices: those that this rank owns
-  /// by local index, and the others by global index.
+  /// by local index, and the others by global index. On one rank the second list has no rows.
   const AdjacencyList<std::int32_t>& diagonal() const;
   const AdjacencyList<std::int64_t>& off_diagonal() const;
 

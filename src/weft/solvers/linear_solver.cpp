@@ -1,5 +1,6 @@
 #include <weft/solvers/linear_solver.hpp>
 
+#include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/methods/constraints.hpp>
 #include <weft/solvers/methods/form_matrix.hpp>
 #include <weft/solvers/methods/linear_method.hpp>
@@ -30,6 +31,18 @@ struct LinearSolver::State {
     }
   }
 
+  SolveReport solve(bool for_the_last_time) {
+    const int earlier_assemblies = matrix.assemblies();
+    constraints.evaluate();
+    matrix.update();
+    assemble_right_hand_side();
+    if (for_the_last_time && needs_only_hypre(method.options())) matrix.matrix().storage().give_to_hypre();
+
+    SolveReport report = method.solve(matrix.matrix(), right_hand_side, unknown, &constraints);
+    report.matrices_assembled = matrix.assemblies() - earlier_assemblies;
+    return report;
+  }
+
   Function unknown;
   Form linear;
   LinearMethod method;
@@ -45,24 +58,10 @@ LinearSolver::LinearSolver(const LinearEquation& equation, const Function& unkno
   state_ = std::make_shared<State>(equation, unknown, options);
 }
 
-SolveReport LinearSolver::solve() {
-  State& state = *state_;
-  const int earlier_assemblies = state.matrix.assemblies();
-  state.constraints.evaluate();
-  state.matrix.update();
-  state.assemble_right_hand_side();
-
-  const Function solution = state.unknown.copy();
-  state.constraints.clear(solution.dat());
-  SolveReport report = state.method.solve(state.matrix.matrix(), state.right_hand_side, solution);
-  state.constraints.impose(solution.dat());
-  state.unknown.assign(solution);
-  report.matrices_assembled = state.matrix.assemblies() - earlier_assemblies;
-  return report;
-}
+SolveReport LinearSolver::solve() { return state_->solve(false); }
 
 SolveReport solve(const LinearEquation& equation, const Function& unknown, const SolverOptions& options) {
-  return LinearSolver(equation, unknown, options).solve();
+  return LinearSolver(equation, unknown, options).state_->solve(true);
 }
 
 }  // namespace weft

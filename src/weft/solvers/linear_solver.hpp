@@ -17,6 +17,7 @@ class LinearSolver {
   SolveReport solve();
 
  private:
+  friend SolveReport solve(const LinearEquation&, const Function&, const SolverOptions&);
   struct State;
   std::shared_ptr<State> state_;
 };

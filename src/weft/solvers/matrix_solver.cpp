@@ -19,11 +19,7 @@ SolveReport solve_checking_spaces(LinearMethod& method, const Matrix& matrix, co
   require_same_space(matrix.test_space(), "for a solve, the matrix's rows", matrix.trial_space(), "columns");
   require_same_space(b.space(), "the right-hand side", matrix.test_space(), "the matrix's rows");
   require_same_space(x.space().collapse(), "the solution", matrix.trial_space(), "the matrix's columns");
-  if (!x.space().is_part()) return method.solve(matrix, b, x);
-  const Function whole = x.copy();
-  const SolveReport report = method.solve(matrix, b, whole);
-  x.assign(whole);
-  return report;
+  return method.solve(matrix, b, x);
 }
 
 }  // namespace

@@ -133,6 +133,13 @@ bool MatrixStorage::has_original_pattern() const {
   });
 }
 
+void MatrixStorage::give_to_hypre() const {
+  // With MAT_INPLACE_MATRIX, PETSc 3.18 would add 360 bytes a row for later insertions.
+  Mat converted = nullptr;
+  PETSC_TRY(MatConvert(mat_, MATHYPRE, MAT_INITIAL_MATRIX, &converted));
+  PETSC_TRY(MatHeaderReplace(mat_, &converted));
+}
+
 op2::MatStorage::Values MatrixStorage::borrow() {
   if (world().any(!has_original_pattern())) {
     fail(

@@ -18,6 +18,10 @@ class MatrixStorage final : public op2::MatStorage {
 
   const Handle<Mat>& mat() const { return mat_; }
 
+  /// Turns the matrix into hypre's own kind, which BoomerAMG would otherwise keep as a second copy. It cannot be filled
+  /// again after that. Collective.
+  void give_to_hypre() const;
+
   Values borrow() override;
   void give_back() override;
 

@@ -12,18 +12,19 @@
 namespace weft::solvers {
 
 Constraints::Constraints(const FunctionSpace& space, std::vector<DirichletBC> conditions)
-    : conditions_(std::move(conditions)), unknowns_(constrained_unknowns(space, conditions_)) {
-  if (!conditions_.empty()) values_.emplace(space, "prescribed values");
-}
+    : space_(space), conditions_(std::move(conditions)), unknowns_(constrained_unknowns(space, conditions_)) {}
 
 void Constraints::evaluate() {
-  if (!values_) return;
-  for (const DirichletBC& condition : conditions_) condition.apply(*values_);
-  require_finite(values_->space(), values_->dat(), "the value of a Dirichlet condition");
+  if (conditions_.empty()) return;
+  const Function all(space_, "prescribed values");
+  for (const DirichletBC& condition : conditions_) condition.apply(all);
+  require_finite(space_, all.dat(), "the value of a Dirichlet condition");
+  values_.clear();
+  for (const std::int32_t i : unknowns_) values_.push_back(all.dat().local()[i]);
 }
 
 void Constraints::impose(std::span<double> unknowns) const {
-  for (const std::int32_t i : unknowns_) unknowns[i] = values_->dat().local()[i];
+  for (std::size_t k = 0; k < unknowns_.size(); ++k) unknowns[unknowns_[k]] = values_[k];
 }
 
 void Constraints::clear(std::span<double> unknowns) const {
@@ -41,12 +42,13 @@ void Constraints::clear(const op2::Dat<double>& unknowns) const {
 }
 
 bool Constraints::lift(const Form& bilinear, const Vector& right_hand_side, std::span<const double> start) {
-  const auto distance = [&](std::int32_t i) { return values_->dat().local()[i] - (start.empty() ? 0 : start[i]); };
-  if (!world().any(std::ranges::any_of(unknowns_, [&](std::int32_t i) { return distance(i) != 0; }))) return false;
-  if (!lifting_) lifting_ = action(bilinear, move_.emplace(values_->space()));
+  std::vector<double> distances = values_;
+  for (std::size_t k = 0; k < distances.size() && !start.empty(); ++k) distances[k] -= start[unknowns_[k]];
+  if (!world().any(std::ranges::any_of(distances, [](double distance) { return distance != 0; }))) return false;
+  if (!lifting_) lifting_ = action(bilinear, move_.emplace(space_));
   {
     const auto move = move_->dat().write();
-    for (const std::int32_t i : unknowns_) move[i] = distance(i);
+    for (std::size_t k = 0; k < distances.size(); ++k) move[unknowns_[k]] = distances[k];
   }
   const Vector lifted = assemble_vector(*lifting_);
   const auto values = right_hand_side.dat().write();

@@ -29,9 +29,10 @@ class Constraints {
   bool lift(const Form& bilinear, const Vector& right_hand_side, std::span<const double> start = {});
 
  private:
+  FunctionSpace space_;
   std::vector<DirichletBC> conditions_;
   std::vector<std::int32_t> unknowns_;
-  std::optional<Function> values_;  // zero at the free unknowns; none without conditions
+  std::vector<double> values_;  // of those unknowns
   std::optional<Function> move_;
   std::optional<Form> lifting_;  // the bilinear form at move_
 };

@@ -51,6 +51,11 @@ bool factorises(const Options& options) {
   return options.value("pc_type") == "lu" || options.value("pc_type") == "cholesky";
 }
 
+bool needs_only_hypre(const Options& options) {
+  return options.value("pc_type") == "hypre" && options.value("pc_hypre_type").value_or("boomeramg") == "boomeramg" &&
+         !options.is_given("mat_type") && !options.is_given("ksp_diagonal_scale");
+}
+
 MatrixFormat matrix_format(Options& options) {
   const std::string type = options.consume("mat_type").value_or("aij");
   if (type == "aij" || type == "seqaij" || type == "mpiaij") return MatrixFormat::scalar_rows;

@@ -30,13 +30,16 @@ LinearMethod::LinearMethod(Purpose purpose, SolverOptions given)
   if (given_.jacobian) fail("a linear solver takes no Jacobian");
 }
 
-SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Function& x) {
+SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Function& x,
+                                const Constraints* constraints) {
+  const Function whole = x.space().is_part() ? x.copy() : x;
   SolveReport report;
   const auto attempt = [&] {
     if (!objects_) objects_.emplace(matrix, options_, given_);
     const Krylov& krylov = objects_->krylov;
     copy(b.dat(), objects_->b);
-    copy(x.dat(), objects_->x);
+    copy(whole.dat(), objects_->x);
+    if (constraints != nullptr) constraints->clear(VecView<double>(objects_->x));
     PETSC_TRY(KSPSolve(objects_->ksp, objects_->b, objects_->x));
     report.linear_iterations = krylov.iterations();
     if (purpose_ == Purpose::solution) {
@@ -48,7 +51,9 @@ SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Fun
     return report.linear_iterations > 0;
   };
   run_solve(options_, attempt, [&] { objects_.reset(); });
-  copy(objects_->x, x.dat());
+  if (constraints != nullptr) constraints->impose(VecView<double>(objects_->x));
+  copy(objects_->x, whole.dat());
+  if (x.space().is_part()) x.assign(whole);
   return report;
 }
 

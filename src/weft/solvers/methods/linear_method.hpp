@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/solvers/backend/handle.hpp>
+#include <weft/solvers/methods/constraints.hpp>
 #include <weft/solvers/methods/defaults.hpp>
 #include <weft/solvers/methods/krylov.hpp>
 
@@ -16,7 +17,8 @@ class LinearMethod {
   Options& options() { return options_; }
 
   /// `x` holds a guess, for options that use one, and changes only on success. The matrix must be the same each time.
-  SolveReport solve(const Matrix& matrix, const Vector& b, const Function& x);
+  /// With `constraints`, those unknowns are zero during the solve and take their values after it.
+  SolveReport solve(const Matrix& matrix, const Vector& b, const Function& x, const Constraints* constraints = nullptr);
 
  private:
   struct Objects {
