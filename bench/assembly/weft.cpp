@@ -1,0 +1,75 @@
+// One case of the assembly suite, given as JSON. Matrices are PETSc's AIJ, and zeroing is timed too.
+#include <weft/weft.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+#include "measure.hpp"
+
+using namespace weft;
+using nlohmann::json;
+
+namespace {
+
+Mesh make_mesh(const json& spec) {
+  if (spec.contains("file")) return read_mesh(spec["file"].get<std::string>());
+  const int n = spec["divisions"];
+  return spec["dimension"] == 2 ? unit_square(n, n) : unit_cube(n, n, n);
+}
+
+Element make_element(const std::string& form, int degree) {
+  if (form == "cahn_hilliard") return Lagrange(degree) * Lagrange(degree);
+  return form == "helmholtz" ? Lagrange(degree) : Lagrange(degree, {3});
+}
+
+// It lies in the space, so products with it do not depend on the basis or the numbering.
+Function polynomial(const FunctionSpace& space, int degree, double seed) {
+  const SpatialCoordinate x(space.mesh());
+  std::vector<Expr> components(space.component_count());
+  for (int c = 0; c < space.component_count(); ++c) {
+    components[c] = 0.1 * (1 + c) * pow(x[0] + seed * x[1], degree) + 0.05 * seed * x[c];
+  }
+  return Function(space).interpolate(space.shape().empty() ? components[0] : as_vector(components));
+}
+
+Form residual(const std::string& name, const Function& u, const Function& old) {
+  const TestFunction v(u.space());
+  if (name == "helmholtz") return (inner(grad(u), grad(v)) + u * v) * dx;
+  if (name == "elasticity") {
+    const Expr strain = sym(grad(u));
+    return inner(2 * 1.5 * strain + 2.25 * tr(strain) * Identity(3), sym(grad(v))) * dx;
+  }
+  if (name == "neohookean") {
+    const Expr F = Identity(3) + grad(u), log_J = ln(det(F));
+    const Expr energy = 3.8 / 2 * (inner(F, F) - 3) - 3.8 * log_J + 5.7 / 2 * pow(log_J, 2);
+    return derivative(energy * dx.degree(4), u);
+  }
+  const Expr c = variable(u[0]), slope = diff(100 * pow(c, 2) * pow(1 - c, 2), c);
+  const Expr transport = (u[0] - old[0]) * v[0] + 5e-6 * inner(grad(0.5 * old[1] + 0.5 * u[1]), grad(v[0]));
+  return (transport + (u[1] - slope) * v[1] - 0.01 * inner(grad(u[0]), grad(v[1]))) * dx;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const json spec = json::parse(argv[argc - 1]);
+  const Runtime runtime(--argc, argv);
+  const Mesh mesh = make_mesh(spec);
+  const int degree = spec["degree"];
+  const FunctionSpace space(mesh, make_element(spec["form"], degree));
+  const Function u = polynomial(space, degree, 0.5), right = polynomial(space, degree, 1),
+                 left = polynomial(space, degree, 2);
+  const Form F = residual(spec["form"], u, right), a = derivative(F, u);
+
+  const Matrix matrix = assemble_matrix(a);
+  const Vector vector = assemble_vector(F);
+  const double matrix_seconds = bench::median_seconds([&] { assemble_matrix(a, matrix); });
+  const double vector_seconds = bench::median_seconds([&] { assemble_vector(F, vector); });
+  const json result{{"cells", mesh.blocks()[0].cells.global_size()},
+                    {"matrix_seconds", matrix_seconds},
+                    {"matrix_value", dot(matrix * right, left)},
+                    {"vector_seconds", vector_seconds},
+                    {"vector_value", dot(vector, left)}};
+  if (runtime.rank() == 0) std::cout << result << '\n';
+}
