@@ -81,6 +81,18 @@ TEST(ParallelFunctions, NodesOnASideHaveExactlyItsCoordinate) {
   }
 }
 
+TEST(ParallelFunctions, MixedOnesCombineUnknownByUnknownOrAcrossComponents) {
+  const FunctionSpace W(test::unit_meshes()[1], Lagrange(2, {2}) * Lagrange(1));
+  const Function a = Function(W).randomise(1), b = Function(W).randomise(2), w(W);
+  const auto at = [](const Function& f) { return f.at({0.31, 0.57}); };
+  w.assign(a - Constant(0.5) * b);
+  for (int c = 0; c < 3; ++c) EXPECT_NEAR(at(w)[c], at(a)[c] - 0.5 * at(b)[c], 1e-14);
+  w.assign(as_vector({a[1], a[0], a[2]}));
+  for (int c = 0; c < 3; ++c) EXPECT_NEAR(at(w)[c], at(a)[c < 2 ? 1 - c : c], 1e-14);
+  w.assign(Constant({1, 2, 3}));
+  for (int c = 0; c < 3; ++c) EXPECT_NEAR(at(w)[c], c + 1, 1e-14);
+}
+
 TEST(ParallelFunctions, CopiesShareValuesUnlessMadeByCopy) {
   const Mesh mesh = test::unit_meshes()[0];
   const Function u(FunctionSpace(mesh, Lagrange(1, {2})), "u"), snapshot = u.copy(), alias = u.named("v");

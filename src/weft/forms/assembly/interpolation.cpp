@@ -5,6 +5,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/forms/compiler/interpolation_kernel.hpp>
 #include <weft/forms/language/terminals.hpp>
+#include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
 
 namespace weft {
@@ -45,19 +46,40 @@ bool any_terminal(const Expr& value, const Test& test) {
   });
 }
 
-// Then each node can be visited once, and not from every cell round it.
-bool needs_only_nodes(const Expr& value, const Layout& layout) {
-  const bool nodes_are_points = layout.block_size == entry_count(layout.element.shape());
-  return nodes_are_points && !any_terminal(value, [&](const Terminal& terminal) {
-           const Source& source = *terminal.source;
-           return terminal.order() > 0 || (source.space && source.space->layout().nodes != layout.nodes);
-         });
+// Whether each entry is one formula in its own component of some functions, as in `w + dt * k`.
+bool is_one_formula(const Expr& value) {
+  const auto in_component = [&](int component) {
+    return kernels::rewrite({value.entries().data(), 1},
+                            [&](const kernels::Node& node, std::vector<kernels::Node> operands) {
+                              const auto terminal = Terminal::of(node);
+                              if (terminal && terminal->source->space)
+                                return Terminal{terminal->source, component}.node();
+                              return rebuilt(node, std::move(operands));
+                            });
+  };
+  for (int c = 0; c < std::ssize(value.entries()); ++c) {
+    if (in_component(c).front() != value.entries()[c]) return false;
+  }
+  return !holds(value.entries(), Source::Kind::coordinate);
 }
 
-void interpolate_at_nodes(const Expr& value, const FunctionSpace& space, const op2::Dat<double>& target) {
+// Expressions for a node's unknowns, if each node can be visited once and not from every cell round it.
+std::optional<std::vector<kernels::Node>> nodal_values(const Expr& value, const FunctionSpace& space) {
+  const Layout& layout = space.layout();
+  const bool needs_cells = any_terminal(value, [&](const Terminal& terminal) {
+    return terminal.order() > 0 || (terminal.source->space && terminal.source->space->layout().nodes != layout.nodes);
+  });
+  if (needs_cells) return std::nullopt;
+  if (layout.block_size == entry_count(layout.element.shape())) return value.entries();
+  if (!space.is_part() && is_one_formula(value)) return std::vector{value.entries()[0]};  // each unknown is a node
+  return std::nullopt;
+}
+
+void interpolate_at_nodes(const std::vector<kernels::Node>& values, const FunctionSpace& space,
+                          const op2::Dat<double>& target) {
   const Mesh& mesh = space.mesh();
   const ScalarElement element = space.element().fields[0].scalar;
-  const KernelInterface interface({mesh}, value.entries());
+  const KernelInterface interface({mesh}, values);
   std::optional<op2::Dat<double>> coordinates;
   if (interface.needs_coordinates()) coordinates = node_coordinates(mesh, element);
   const op2::KernelLoop loop{node_interpolation_kernel(interface, space),
@@ -104,7 +126,7 @@ Expr checked_value(std::string_view operation, const FunctionSpace& space, const
 }
 
 void interpolate(const Expr& value, const FunctionSpace& space, const op2::Dat<double>& target) {
-  if (needs_only_nodes(value, space.layout())) return interpolate_at_nodes(value, space, target);
+  if (const auto values = nodal_values(value, space)) return interpolate_at_nodes(*values, space, target);
   if (!any_terminal(value, [&](const Terminal& terminal) { return terminal.source->dat == target; })) {
     return interpolate_on(all_cells(space.mesh()), value, space, target);
   }

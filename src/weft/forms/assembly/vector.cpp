@@ -1,7 +1,7 @@
 #include <weft/forms/assembly/vector.hpp>
 
+#include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/op2/par_loop.hpp>
 
 #include <numeric>
 
@@ -15,12 +15,8 @@ double dot(const Vector& vector, const Function& function) {
     fail("dot needs a vector and a function of one space on one mesh, but got {} and {}",
          to_string(vector.space().element()), to_string(function.space().element()));
   }
-  const op2::Dat<double> values = (function.space().is_part() ? function.copy() : function).dat();
-  const op2::Global<double> total(1);
-  const int dim = values.dim();
-  op2::par_loop([dim](const double* b, const double* u, double* sum) { *sum = std::inner_product(b, b + dim, u, 0.0); },
-                values.set(), op2::read(vector.dat()), op2::read(values), op2::inc(total));
-  return total.read()[0];
+  const auto b = vector.dat().read(), u = (function.space().is_part() ? function.copy() : function).dat().read();
+  return world().sum(std::transform_reduce(b.begin(), b.end(), u.begin(), 0.0));
 }
 
 }  // namespace weft

@@ -75,6 +75,18 @@ Indices innermost_store_indices(const Kernel& kernel) {
   return indices;
 }
 
+// Long sums at each quadrature point run faster as one fused loop, whose chains of additions overlap.
+Indices long_inner_sum_indices(const Kernel& kernel) {
+  constexpr int long_sum = 10;
+  Indices stored, indices;
+  for (const Node& value : kernel.values()) stored = united(stored, value.free_indices());
+  for (const Node& node : post_order(kernel.values())) {
+    if (node->op != Op::sum || node.summed_index().extent() < long_sum) continue;
+    if (!without(node.free_indices(), stored).empty()) indices = united(indices, {node.summed_index()});
+  }
+  return indices;
+}
+
 // Unrolling round a sum that stays a loop would need more accumulators than there are registers.
 Indices store_indices_outside_sums(const Kernel& kernel) {
   Indices indices = innermost_store_indices(kernel);
@@ -94,7 +106,9 @@ Kernel unroll_loops(const Kernel& kernel) {
 
   const std::int64_t base_size = size_if_unrolled(kernel, {});
   Kernel result = kernel;
-  for (const Index index : gathered) result = unrolled_if_affordable(result, {index}, base_size);
+  for (const Index index : without(gathered, long_inner_sum_indices(kernel))) {
+    result = unrolled_if_affordable(result, {index}, base_size);
+  }
   result = unrolled_if_affordable(result, innermost_store_indices(result), base_size);
   return unrolled_if_affordable(result, store_indices_outside_sums(result), base_size);
 }
