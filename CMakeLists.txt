@@ -4,6 +4,7 @@ project(weft VERSION 0.1.0 LANGUAGES C CXX)
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_DEMOS "Build the demos" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCH "Build the benchmarks" OFF)
+option(WEFT_UNITY_BUILD "Compile each folder of the library as one file" OFF)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Dependencies.cmake)
@@ -25,14 +26,10 @@ target_link_libraries(weft
 # Weft calls no BLAS itself. Loading this one first makes it the one that PETSc and Basix get, whatever the system's
 # default is.
 target_link_libraries(weft PRIVATE -Wl,--push-state,--no-as-needed ${OpenBLAS_LIBRARY} -Wl,--pop-state)
-# A compiler cache would miss with a precompiled header, and saves more.
-if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  target_precompile_headers(weft PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <numeric> <optional>
-                            <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> <mpi.h>)
-endif()
 # Programs need no new link when only the library's code has changed.
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
+include(cmake/CompileTime.cmake)
 include(cmake/Font.cmake)
 include(cmake/Toolchain.cmake)
 include(cmake/Install.cmake)

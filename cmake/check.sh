@@ -52,6 +52,8 @@ export -f tidy tidy_joined tidy_batch
 
 mapfile -t code < <(find . -regextype egrep -regex '\./(src|tests|demos|bench)/.*\.[ch]pp' -printf '%P\n' | sort)
 mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$')
-clang-format-19 --dry-run --Werror "${code[@]}"
-batches "${sources[@]}" | tac | xargs -r -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch
-echo "${#code[@]} files are clean."
+status=0
+clang-format-19 --dry-run --Werror "${code[@]}" || status=1
+batches "${sources[@]}" | tac | xargs -r -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch || status=1
+((status)) || echo "${#code[@]} files are clean."
+exit $status
