@@ -2,8 +2,7 @@
 # Runs clang-format and clang-tidy on all code, with the compile commands in build/.
 #
 # clang-tidy spends nearly all its time on library headers, so it gets a folder's sources joined into one file. A batch
-# that fails is halved until single files remain: findings then come with their true place, and two files that use
-# the same private name cost a little time but are no fault.
+# that does not compile, as when two of its files use the same private name, is halved.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -23,15 +22,22 @@ tidy_joined() {
   tidy --vfsoverlay="$joined.json" "$1"
 }
 
+# Keeps a report's findings, and turns their lines in the joined text into lines of the files.
+findings_in() {
+  awk -F: -v OFS=: -v root="$PWD/" -v first="$1" '
+    FILENAME != "-" { file[NR] = FILENAME; line[NR] = FNR; next }
+    $1 == root first { $1 = root file[$2]; $2 = line[$2] }
+    !/^ |generated\.$/' "$@" -
+}
+
 tidy_batch() {
   local report half=$(($# / 2)) status=0
-  if (($# == 1)); then
-    report=$(tidy "$1" 2>&1) && return 0
-    grep -v 'warnings\? generated\.$' <<<"$report"
+  report=$(tidy_joined "$@" 2>&1) && return 0
+  if ((half == 0)) || [[ $report != *clang-diagnostic-error* ]]; then
+    findings_in "$@" <<<"$report"
     return 1
   fi
-  report=$(tidy_joined "$@" 2>&1) && return 0
-  echo "Halving $# files from $1: $(grep -m1 -o 'error: .*' <<<"$report")"
+  echo "Halving $# files from $1: $(grep -m1 -o 'error: .*clang-diagnostic-error.' <<<"$report")"
   tidy_batch "${@:1:half}" || status=1
   tidy_batch "${@:half+1}" || status=1
   return $status
@@ -48,7 +54,7 @@ batches() {
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export scratch
-export -f tidy tidy_joined tidy_batch
+export -f tidy tidy_joined findings_in tidy_batch
 
 mapfile -t code < <(find . -regextype egrep -regex '\./(src|tests|demos|bench)/.*\.[ch]pp' -printf '%P\n' | sort)
 mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$')
