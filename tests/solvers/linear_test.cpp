@@ -90,6 +90,15 @@ TEST(ParallelLinearSolve, AcceptsAFieldThatIsZero) {
   }
 }
 
+TEST(ParallelLinearSolve, GoesFromAGuessToASolutionOfZero) {
+  const FunctionSpace V(unit_square(8, 8), Lagrange(1));
+  const Function u = Function(V).randomise(1);
+  const TestFunction v(V);
+  solve(TrialFunction(V) * v * dx == Constant(0.0) * v * dx, u,
+        {.options = "-pc_type hypre -ksp_initial_guess_nonzero"});
+  EXPECT_EQ(assemble_scalar(u * u * dx), 0);
+}
+
 TEST(ParallelLinearSolve, GivesMumpsMoreWorkspaceWhenItRunsOut) {
   const Channel channel{.mesh = unit_square(24, 24)};
   channel.viscosity.assign(1e-9);

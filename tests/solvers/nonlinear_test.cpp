@@ -119,6 +119,12 @@ TEST(ParallelNewton, IsNotMisledByAPoorGuess) {
   u.assign(10);
   solve(ln(u) * problem.v * dx == 0, u);  // the full step leaves the domain
   EXPECT_LT(distance(u, 1), 1e-10);
+  for (const auto& [guess, root] : {std::pair(1e15, 1.0), std::pair(1.0, 1e-15)}) {
+    u.assign(guess);
+    solve((u * u - Constant(root * root)) * problem.v * dx == 0, u);  // it halves for fifty steps
+    EXPECT_LT(distance(u / Constant(root), 1), 1e-10) << guess;
+  }
+  u.assign(1);
   solve((exp(u) - 1) * problem.v * dx == 0, u);
   EXPECT_LT(distance(u, 0), 1e-14);
 }
@@ -183,6 +189,9 @@ TEST(ParallelNewton, ReportsFailureAndKeepsTheUnknown) {
   EXPECT_ERROR(solve(ln(u - 4) * v * dx == 0, u), "residual of the initial guess is not finite", "cell 0");
   EXPECT_ERROR(solve(ln(u) * v * dx == 0, u, {.options = "-snes_linesearch_type basic"}), "the residual is not finite");
   EXPECT_ERROR(solve((dot(grad(u), grad(v)) - v) * dx == 0, u), "Jacobian is singular");
+  for (const char* options : {"-pc_type hypre", "-pc_type gamg", "-pc_type hypre -snes_stol 1e-6"}) {
+    EXPECT_THROW(solve((dot(grad(u), grad(v)) - v) * dx == 0, u, {.options = options}), ConvergenceError) << options;
+  }
   EXPECT_TRUE(std::ranges::all_of(u.dat().read(), [](double value) { return value == 3; }));
 }
 

@@ -40,7 +40,8 @@ NewtonControl::Settings control_settings(SNES snes, const Options& options) {
   PETSC_TRY(SNESGetTolerances(snes, nullptr, nullptr, &given, nullptr, nullptr));
   return {
       .damp = !options.is_given("snes_linesearch_type"),
-      .step_tolerance = options.is_given("snes_stol") ? std::min(given, usual_step_tolerance) : usual_step_tolerance};
+      .step_tolerance = options.is_given("snes_stol") ? std::min(given, usual_step_tolerance) : usual_step_tolerance,
+      .factorised = factorises(options)};
 }
 
 KSP ksp_of(SNES snes) {

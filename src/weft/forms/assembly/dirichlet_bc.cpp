@@ -54,7 +54,7 @@ void require_space(const DirichletBC& condition, const FunctionSpace& space) {
   if (condition.space().whole() == space) return;
   fail(
       "a Dirichlet condition on {}{} does not belong to the unknown's space, {}; for one field of a mixed space W, "
-      "give it on W.sub(i)",
+      "give it on W.sub(i), or on W.sub(i).collapse() if that field is solved for alone",
       to_string(condition.space().whole().element()),
       condition.space().mesh() == space.mesh() ? "" : " of another mesh", to_string(space.element()));
 }

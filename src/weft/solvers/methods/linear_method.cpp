@@ -40,6 +40,8 @@ SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Fun
     copy(b.dat(), objects_->b);
     copy(whole.dat(), objects_->x);
     if (constraints != nullptr) constraints->clear(VecView<double>(objects_->x));
+    // No relative tolerance can be met on the way from a guess to zero.
+    if (purpose_ == Purpose::solution && norm(objects_->b) == 0) PETSC_TRY(VecZeroEntries(objects_->x));
     PETSC_TRY(KSPSolve(objects_->ksp, objects_->b, objects_->x));
     report.linear_iterations = krylov.iterations();
     if (purpose_ == Purpose::solution) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -81,6 +82,7 @@ SNESConvergedReason NewtonControl::test(PetscInt iteration, double size, double 
   if (step_) step_length = step_->solves ? total(step_->lengths) : size;
   SNESConvergedReason reason = SNES_CONVERGED_ITERATING;
   PETSC_TRY(SNESConvergedDefault(snes_, iteration, size, step_length, residual, &reason, nullptr));
+  if (reason > 0 && step_ && has_run_away(iterate_of(snes_))) return SNES_DIVERGED_DTOL;
   if (reason > 0 || !std::isfinite(residual)) return reason;
   if (residual == 0) return SNES_CONVERGED_FNORM_ABS;
   return is_solved() ? SNES_CONVERGED_SNORM_RELATIVE : reason;
@@ -90,7 +92,8 @@ void NewtonControl::inspect(Vec x, Vec step) {
   const Handle<Vec> work = vec_like(x);
   Step next{.lengths = norms_(step), .residuals = norms_(residual_of(snes_))};
   PETSC_TRY(VecWAXPY(work, -1, step, x));
-  next.sizes = larger(norms_(x), norms_(work));
+  next.new_sizes = norms_(work);
+  next.sizes = larger(norms_(x), next.new_sizes);
   compute_residual(jacobian_of(snes_), step, residual_of(snes_), work);
   next.solves = std::isfinite(total(next.sizes)) && norm(work) <= total(next.residuals) / 2;
   previous_step_ = std::exchange(step_, std::move(next));
@@ -100,8 +103,10 @@ bool NewtonControl::is_negligible(int field, double residual) const {
   // Beside a pole, steps are short but grow.
   const bool closes_in = residual <= step_->residuals[field] / 10 ||
                          (previous_step_ && step_->lengths[field] < previous_step_->lengths[field]);
-  // A field that converges to zero never has a step that is small beside itself.
-  const double size = std::max(step_->sizes[field], 1e-6 * initial_sizes_[field]);
+  // A field that converges to zero never has a step that is small beside itself. One that merely shrinks, from a guess
+  // that was far too large, does so more slowly.
+  const bool collapses = step_->new_sizes[field] <= step_->sizes[field] / 10;
+  const double size = std::max(step_->sizes[field], collapses ? 1e-6 * initial_sizes_[field] : 0);
   return step_->solves && closes_in && step_->lengths[field] <= settings_.step_tolerance * size;
 }
 
@@ -122,6 +127,13 @@ bool NewtonControl::is_settled(Vec x, const Norms& residuals) {
   return true;
 }
 
+// Where there is no solution, an iterative method may add a null vector so large that rounding hides the residual.
+bool NewtonControl::has_run_away(Vec x) const {
+  if (settings_.factorised || total(norms_(x)) <= 2 * total(initial_sizes_)) return false;
+  const double rounding = std::numeric_limits<double>::epsilon() * total(term_sizes(jacobian_of(snes_), x, norms_));
+  return rounding > 1e-5 * initial_residual_;
+}
+
 bool NewtonControl::is_solved() {
   if (!step_) return false;
   const Norms residuals = norms_(residual_of(snes_));
@@ -135,7 +147,7 @@ bool NewtonControl::is_solved() {
   };
   bool foreseen = previous_step_ && step_->solves;
   for (int k = 0; foreseen && k < norms_.count(); ++k) foreseen = next_step_is_tiny(k);
-  return foreseen || is_settled(iterate_of(snes_), residuals);
+  return (foreseen || is_settled(iterate_of(snes_), residuals)) && !has_run_away(iterate_of(snes_));
 }
 
 // The first of 1, 1/2, 1/4, ... that reduces the residual, or else the distance to the solution as the present Jacobian

@@ -18,6 +18,7 @@ class NewtonControl {
   struct Settings {
     bool damp;              ///< false if the user has chosen a line search
     double step_tolerance;  ///< relative to each field's size
+    bool factorised;        ///< whether the linear solver notices a singular Jacobian
   };
 
   /// Installs itself in `snes`, which has read its options. Tolerances given there can end the iteration earlier.
@@ -43,6 +44,7 @@ class NewtonControl {
     Norms lengths;
     Norms residuals;      ///< before it
     Norms sizes;          ///< of the fields, before or after it
+    Norms new_sizes;      ///< after it
     bool solves = false;  ///< whether the linear solve was good enough for the length to say something
   };
 
@@ -52,6 +54,7 @@ class NewtonControl {
   double contraction(Vec residual) const;
   bool is_negligible(int field, double residual) const;
   bool is_settled(Vec x, const Norms& residuals);
+  bool has_run_away(Vec x) const;
 
   static constexpr int most_bold_steps = 12;
 
