@@ -148,6 +148,9 @@ TEST(FormCompiler, ThePassesCutTheFlops) {
   EXPECT_LT(flop_count(helmholtz), 2 * 7 * 55 + 100);
   EXPECT_GT(flop_count(helmholtz, noop), 10 * flop_count(helmholtz));
 
+  // The action of a mass matrix is one product with its 100 entries.
+  EXPECT_LT(flop_count(Function(V) * TestFunction(V) * dx), 2 * 100 + 40);
+
   // Six of the nine blocks, each with 3 products for 100 entries and 9 for 10 columns, at up to 14 points.
   const Function u(W);
   const Expr F = Identity(3) + grad(u);

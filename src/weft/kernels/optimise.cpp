@@ -13,6 +13,7 @@ std::span<const Pass> pipeline(Optimisation level) {
       Pass{"factorise_arguments", factorise_arguments},
       Pass{"share_transposes", share_transposes},
       Pass{"pre_evaluate", pre_evaluate},
+      Pass{"swap_sums", swap_sums},
       Pass{"hoist_invariants", hoist_invariants},
       Pass{"split_loops", split_loops},
       Pass{"unroll_loops", unroll_loops},

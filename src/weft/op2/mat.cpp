@@ -5,6 +5,7 @@
 #include <weft/op2/timer.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace weft::op2 {
 
@@ -79,19 +80,24 @@ void Mat::State::add_staged_rows() {
 
 void Mat::State::add_row(const double* source, const Sparsity::State::Contribution& contribution,
                          const std::int32_t* places) {
-  const auto position = [&](std::int64_t row_length, std::int64_t block, int a, int b) {
-    return format == MatrixFormat::blocks ? block * block_size() + b * row_dim + a
-                                          : (a * row_length + block) * column_dim + b;
+  // Entry (a, b) of block k lies at k * block_step + a * row_step + b * column_step.
+  const bool by_blocks = format == MatrixFormat::blocks;
+  const std::int64_t block_step = by_blocks ? block_size() : column_dim, column_step = by_blocks ? row_dim : 1;
+  const auto row_step = [&](std::int64_t length) { return by_blocks ? 1 : length * column_dim; };
+  const auto row_in = [&](const auto& pattern, std::span<double> values) {
+    return std::pair(values.data() + pattern.offsets[contribution.row] * block_size(),
+                     row_step(std::ssize(pattern[contribution.row])));
   };
-  for (std::int32_t k = 0; k < contribution.length; ++k) {
-    const bool on_diagonal = places[k] >= 0;
-    const std::int64_t* row =
-        &(on_diagonal ? sparsity.diagonal().offsets : sparsity.off_diagonal().offsets)[contribution.row];
-    double* target = (on_diagonal ? values_.diagonal : values_.off_diagonal).data() + row[0] * block_size();
-    for (int a = 0; a < row_dim; ++a) {
-      for (int b = 0; b < column_dim; ++b) {
-        target[position(row[1] - row[0], on_diagonal ? places[k] : ~places[k], a, b)] +=
-            source[position(contribution.length, k, a, b)];
+  const auto [near, near_step] = row_in(sparsity.diagonal(), values_.diagonal);
+  const auto [far, far_step] = row_in(sparsity.off_diagonal(), values_.off_diagonal);
+
+  for (int a = 0; a < row_dim; ++a) {
+    for (int b = 0; b < column_dim; ++b) {
+      const double* from = source + a * row_step(contribution.length) + b * column_step;
+      const std::array to{near + a * near_step + b * column_step, far + a * far_step + b * column_step};
+      for (std::int32_t k = 0; k < contribution.length; ++k) {
+        const std::int32_t flip = places[k] < 0 ? ~0 : 0;  // a branch here would be mispredicted
+        to[flip & 1][(places[k] ^ flip) * block_step] += from[k * block_step];
       }
     }
   }

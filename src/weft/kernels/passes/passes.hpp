@@ -22,6 +22,10 @@ Kernel share_transposes(const Kernel& kernel);
 /// Does as much of a sum at compile time as its coefficients allow, where that saves flops.
 Kernel pre_evaluate(const Kernel& kernel);
 
+/// Turns evaluating a function at points and integrating it again, as in the action of a mass matrix, into one product
+/// with a matrix that is known at compile time, where that saves flops.
+Kernel swap_sums(const Kernel& kernel);
+
 /// Regroups products so that their parts leave the loops they do not vary in, and shares reciprocals.
 Kernel hoist_invariants(const Kernel& kernel);
 
