@@ -4,7 +4,6 @@
 
 #include <malloc.h>
 
-
 #include "problems.hpp"
 #include "support/errors.hpp"
 

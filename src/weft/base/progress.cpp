@@ -21,7 +21,8 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-Progress::Progress(std::string label, int steps) : label_(std::move(label)), steps_(steps), prints_(world().rank() == 0) {
+Progress::Progress(std::string label, int steps)
+    : label_(std::move(label)), steps_(steps), prints_(world().rank() == 0) {
   if (steps < 0) fail("'{}' cannot have {} steps", label_, steps);
 }
 

@@ -1,8 +1,8 @@
 #include <weft/io/vtk_writer.hpp>
 
 #include <weft/base/communicator.hpp>
+#include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/io/draft.hpp>
 #include <weft/io/on_rank.hpp>
 #include <weft/io/vtk/series.hpp>
 #include <weft/io/vtk/snapshot.hpp>
@@ -15,7 +15,6 @@ namespace weft {
 namespace {
 
 namespace fs = std::filesystem;
-using io::Draft;
 using io::on_rank;
 using io::Snapshot;
 
@@ -94,7 +93,7 @@ VtkWriter::VtkWriter(const fs::path& file, const VtkOptions& options) : state_(s
     }
     if (options.append && format != ".pvd") fail("only a .pvd series can be continued, not '{}'", file.string());
     path = fs::absolute(file);
-    io::make_folder_of(path);
+    make_folder_of(path);
     if (format == ".pvd") state_->series.emplace(path, options.append);
   });
   world().broadcast(path);

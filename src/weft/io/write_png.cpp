@@ -1,7 +1,7 @@
 #include <weft/io/write_png.hpp>
 
+#include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/io/draft.hpp>
 #include <weft/io/on_rank.hpp>
 #include <weft/io/picture/figure.hpp>
 
@@ -36,7 +36,7 @@ void write_png(const std::filesystem::path& file, const Function& function, cons
   io::on_rank(0, [&] {
     const std::string name = function.shape().empty() ? function.name() : "|" + function.name() + "|";
     const io::Canvas figure = io::draw_figure(raster, options.title.value_or(name), options.min, options.max);
-    io::Draft(file, [&](std::ostream& out) { figure.write_png(out); }).publish();
+    Draft(file, [&](std::ostream& out) { figure.write_png(out); }).publish();
   });
 }
 

@@ -104,7 +104,8 @@ void multiply(const Matrix& matrix, const Function& function, const Vector& resu
   const Function whole = function.space().is_part() ? function.copy() : function;
   const auto input = whole.dat().read();
   const auto output = result.dat().write();
-  PETSC_TRY(MatMult(matrix.storage().mat(), vec_over(whole.dat(), input.data()), vec_over(result.dat(), output.data())));
+  PETSC_TRY(
+      MatMult(matrix.storage().mat(), vec_over(whole.dat(), input.data()), vec_over(result.dat(), output.data())));
 }
 
 }  // namespace weft

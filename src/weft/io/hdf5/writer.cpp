@@ -1,7 +1,7 @@
 #include <weft/io/hdf5/writer.hpp>
 
+#include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/io/draft.hpp>
 #include <weft/io/on_rank.hpp>
 
 #include <fcntl.h>
@@ -18,11 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// One rank's access to the io::Draft that rank 0 holds.
+/// One rank's access to the Draft that rank 0 holds.
 class OpenDraft {
  public:
   explicit OpenDraft(const fs::path& target)
-      : target_(target), descriptor_(check(open((target_ + ".part").c_str(), O_WRONLY | O_CLOEXEC))) {}
+      : target_(target), descriptor_(check(open(Draft::path_of(target).c_str(), O_WRONLY | O_CLOEXEC))) {}
   OpenDraft(const OpenDraft&) = delete;
   OpenDraft& operator=(const OpenDraft&) = delete;
   ~OpenDraft() { close(descriptor_); }
@@ -103,7 +103,7 @@ void Writer::write(const fs::path& file) const {
   const std::vector<ArrayEntry> arrays = arrays_with_checksums();
   std::string path;
   Header header{};
-  std::optional<io::Draft> draft;
+  std::optional<Draft> draft;
   io::on_rank(0, [&] {
     path = fs::absolute(file);
     header = make_header(groups_, arrays);

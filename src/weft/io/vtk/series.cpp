@@ -1,7 +1,7 @@
 #include <weft/io/vtk/series.hpp>
 
+#include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/io/draft.hpp>
 #include <weft/io/vtk/xml.hpp>
 
 #include <pugixml.hpp>

@@ -1,7 +1,8 @@
 #include <weft/kernels/jit/compiler.hpp>
 
+#include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/base/files.hpp>
+#include <weft/base/read_file.hpp>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -78,7 +79,7 @@ std::vector<std::string> compiler_command(const Target& target) {
 std::string compile(const std::vector<std::string>& command, const std::string& source) {
   const WorkDirectory work;
   const fs::path input = work.path / "kernel.c", output = work.path / "kernel.so", log = work.path / "log";
-  replace_file(input, source);
+  Draft(input, [&](std::ostream& file) { file << source; }).publish();
   std::vector<std::string> words = command;
   words.insert(words.end(), {input, "-o", output, "-lm"});
   if (!run(words, log) || !fs::exists(output)) {

@@ -1,12 +1,15 @@
 #include <weft/kernels/jit/disk_cache.hpp>
 
+#include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/base/files.hpp>
+#include <weft/base/read_file.hpp>
 #include <weft/kernels/jit/compiler.hpp>
 
 #include <xxhash.h>
 
 #include <cstdlib>
+#include <ostream>
+#include <random>
 
 namespace weft::kernels {
 namespace {
@@ -49,7 +52,9 @@ void CacheEntry::write(const std::string& library) const {
   try {
     // Whoever can write here can run code as this user.
     if (fs::create_directories(path_.parent_path())) fs::permissions(path_.parent_path(), fs::perms::owner_all);
-    replace_file(path_, library + digest(key_ + library));
+    std::random_device random;
+    const std::string own_suffix = fmt::format("{:08x}{:08x}", random(), random());
+    Draft(path_, [&](std::ostream& file) { file << library << digest(key_ + library); }, own_suffix).publish();
   } catch (const std::runtime_error& error) {
     fail("cannot keep a compiled kernel; set WEFT_CACHE_DIR to a writable directory ({})", error.what());
   }

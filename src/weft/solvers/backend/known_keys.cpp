@@ -22,8 +22,7 @@ constexpr Family families[] = {
      "monitor_short converged_reason convergence_test error_if_not_converged force_iteration lag_jacobian "
      "lag_jacobian_persists lag_preconditioner lag_preconditioner_persists ksp_ew ksp_ew_version ksp_ew_rtol# "
      "ksp_ew_rtolmax fd fd_color mf mf_operator test_jacobian qn_type"},
-    {"snes_linesearch_",
-     "type monitor damping order max_it rtol atol ltol minlambda maxstep"},
+    {"snes_linesearch_", "type monitor damping order max_it rtol atol ltol minlambda maxstep"},
     {"pc_",
      "type use_amat jacobi_type bjacobi_blocks asm_type asm_blocks asm_overlap gasm_type gasm_overlap sor_omega "
      "sor_its sor_lits sor_symmetric mg_type mg_levels mg_cycle_type mg_galerkin hypre_type composite_type "
@@ -31,8 +30,7 @@ constexpr Family families[] = {
     {"pc_factor_",
      "mat_solver_type mat_ordering_type levels fill shift_type shift_amount zeropivot reuse_ordering reuse_fill "
      "nonzeros_along_diagonal"},
-    {"pc_fieldsplit_",
-     "type #_fields block_size detect_saddle_point schur_fact_type schur_precondition schur_scale"},
+    {"pc_fieldsplit_", "type #_fields block_size detect_saddle_point schur_fact_type schur_precondition schur_scale"},
     {"pc_gamg_",
      "type threshold threshold_scale agg_nsmooths aggressive_coarsening square_graph coarse_eq_limit "
      "process_eq_limit repartition reuse_interpolation"},
@@ -41,8 +39,7 @@ constexpr Family families[] = {
      "max_row_sum cycle_type no_cf nodal_coarsen numfunctions vec_interp_variant smooth_type grid_sweeps_all "
      "grid_sweeps_up grid_sweeps_down relax_type_all relax_type_up relax_type_down relax_type_coarse "
      "relax_weight_all print_statistics"},
-    {"mat_",
-     "type view mumps_icntl_# mumps_cntl_#"},
+    {"mat_", "type view mumps_icntl_# mumps_cntl_#"},
 };
 
 std::vector<std::string> all_keys() {

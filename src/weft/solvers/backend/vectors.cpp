@@ -69,7 +69,8 @@ bool is_finite(Vec vec) {
 
 void scale_randomly(Vec vec) {
   std::mt19937_64 random(world().rank());
-  for (double& value : VecView<double>(vec)) value *= static_cast<double>(static_cast<std::int64_t>(random())) * 0x1p-63;
+  for (double& value : VecView<double>(vec))
+    value *= static_cast<double>(static_cast<std::int64_t>(random())) * 0x1p-63;
 }
 
 }  // namespace weft::solvers

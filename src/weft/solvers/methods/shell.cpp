@@ -10,7 +10,8 @@
 
 namespace weft::solvers {
 
-// A field's unknowns lie in the whole space in the order that they have in the collapsed one, so values are just copied.
+// A field's unknowns lie in the whole space in the order that they have in the collapsed one, so values are just
+// copied.
 Shell::Shell(std::shared_ptr<Preconditioner> preconditioner, Matrix system, FunctionSpace part)
     : preconditioner_(std::move(preconditioner)),
       system_(std::move(system)),

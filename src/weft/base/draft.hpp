@@ -3,8 +3,9 @@
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <string>
 
-namespace weft::io {
+namespace weft {
 
 using Contents = std::function<void(std::ostream&)>;
 
@@ -13,7 +14,8 @@ using Contents = std::function<void(std::ostream&)>;
 class Draft {
  public:
   /// Makes missing folders. Throws with the system's reason if anything cannot be written.
-  Draft(std::filesystem::path target, const Contents& contents);
+  /// Writers that may race for one target give different suffixes.
+  Draft(const std::filesystem::path& target, const Contents& contents, const std::string& suffix = "");
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft();
@@ -21,16 +23,22 @@ class Draft {
   /// Adds to the draft of `target`, which another rank may hold.
   static void extend(const std::filesystem::path& target, const Contents& contents);
 
+  /// Where the draft of `target` lies.
+  static std::filesystem::path path_of(std::filesystem::path target) { return target += ".part"; }
+
   void publish();
 
  private:
-  explicit Draft(std::filesystem::path target) : target_(std::move(target)) {}
+  struct Paths {
+    std::filesystem::path target, draft;
+  };
+  explicit Draft(Paths paths) : target_(std::move(paths.target)), path_(std::move(paths.draft)) {}
 
-  std::filesystem::path target_;
+  std::filesystem::path target_, path_;
   bool published_ = false;
 };
 
 /// Makes the missing folders on the way to a file.
 void make_folder_of(const std::filesystem::path& file);
 
-}  // namespace weft::io
+}  // namespace weft

@@ -1,4 +1,4 @@
-#include <weft/io/draft.hpp>
+#include <weft/base/draft.hpp>
 
 #include <weft/base/fail.hpp>
 
@@ -6,16 +6,15 @@
 #include <cstring>
 #include <fstream>
 
-namespace weft::io {
+namespace weft {
 namespace {
 
-std::filesystem::path draft_path(std::filesystem::path target) { return target += ".part"; }
-
-void write_draft(const std::filesystem::path& target, std::ios::openmode mode, const Contents& contents) {
+void write_draft(const std::filesystem::path& draft, const std::filesystem::path& target, std::ios::openmode mode,
+                 const Contents& contents) {
   std::ofstream file;
   file.exceptions(std::ios::failbit | std::ios::badbit);
   try {
-    file.open(draft_path(target), mode | std::ios::binary);
+    file.open(draft, mode | std::ios::binary);
     contents(file);
     file.close();
   } catch (const std::ios::failure&) {
@@ -26,23 +25,24 @@ void write_draft(const std::filesystem::path& target, std::ios::openmode mode, c
 }  // namespace
 
 // Delegating makes the destructor run if writing throws.
-Draft::Draft(std::filesystem::path target, const Contents& contents) : Draft(std::move(target)) {
+Draft::Draft(const std::filesystem::path& target, const Contents& contents, const std::string& suffix)
+    : Draft(Paths{target, path_of(target) += suffix}) {
   make_folder_of(target_);
-  write_draft(target_, std::ios::trunc, contents);
+  write_draft(path_, target_, std::ios::trunc, contents);
 }
 
 Draft::~Draft() {
   std::error_code ignored;
-  if (!published_) std::filesystem::remove(draft_path(target_), ignored);
+  if (!published_) std::filesystem::remove(path_, ignored);
 }
 
 void Draft::extend(const std::filesystem::path& target, const Contents& contents) {
-  write_draft(target, std::ios::app, contents);
+  write_draft(path_of(target), target, std::ios::app, contents);
 }
 
 void Draft::publish() {
   std::error_code error;
-  std::filesystem::rename(draft_path(target_), target_, error);
+  std::filesystem::rename(path_, target_, error);
   if (error) fail("cannot write '{}': {}", target_.string(), error.message());
   published_ = true;
 }
@@ -53,4 +53,4 @@ void make_folder_of(const std::filesystem::path& file) {
   if (error) fail("cannot make the folder '{}': {}", file.parent_path().string(), error.message());
 }
 
-}  // namespace weft::io
+}  // namespace weft
