@@ -1,7 +1,9 @@
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/cost.hpp>
 #include <weft/kernels/differentiate.hpp>
+#include <weft/kernels/emit/emit.hpp>
 #include <weft/kernels/interpreter.hpp>
+#include <weft/kernels/jit/library.hpp>
 #include <weft/kernels/optimise.hpp>
 #include <weft/kernels/passes/fingerprint.hpp>
 #include <weft/kernels/passes/passes.hpp>
@@ -116,6 +118,11 @@ TEST(Passes, EachKeepsTheValuesOfRandomKernels) {
   }
 }
 
+Bindings direct_bindings(const Kernel& random) {
+  return {{DatBinding{0, random.parameters[0].size}, DatBinding{1, random.parameters[1].size}, GlobalBinding{2},
+           GlobalBinding{3}}};
+}
+
 // Eleven elements leave a partial vector at any width.
 void expect_compiled_kernels_match_interpreter(unsigned first_seed, unsigned count, Optimisation level) {
   const op2::Set elements(11);
@@ -165,7 +172,43 @@ TEST(Emitter, NarrowerVectorsMatchTheInterpreter) {
     expect_compiled_kernels_match_interpreter(100, 6, Optimisation::advanced);
   }
 }
+// Few machines can run it, but all can compile it.
+TEST(Emitter, Avx512CodeCompiles) {
+  const Target avx512{"avx512", 8, "-march=x86-64-v4", "_ZGVeN8"};
+  std::string source = emit_prelude(avx512);
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    const Kernel kernel = RandomKernel(seed).kernel();
+    source += emit_loop("loop" + std::to_string(seed), kernel, direct_bindings(kernel), avx512).text;
+  }
+  EXPECT_NE(Library(source, avx512).function("loop11"), nullptr);
+}
 #endif
+
+// Portable code at the widths of NEON and AVX-512, which the compiler splits into this machine's vectors.
+TEST(Emitter, EveryWidthMatchesTheInterpreter) {
+  for (const int lanes : {2, 8}) {
+    const Target portable{"portable", lanes, "-w", ""};
+    RandomKernel random(lanes);
+    const Kernel kernel = optimise(random.kernel(), Optimisation::advanced);
+    Arguments expected = random.arguments();
+    constexpr int elements = 11;
+    std::vector<double> results, inputs;
+    for (int element = 0; element < elements; ++element) {
+      results.insert(results.end(), expected[0].begin(), expected[0].end());
+      inputs.insert(inputs.end(), expected[1].begin(), expected[1].end());
+    }
+    int slice = random.slice();
+    const std::array<void*, 4> pointers{results.data(), inputs.data(), expected[2].data(), &slice};
+    const EmittedLoop loop = emit_loop("loop", kernel, direct_bindings(kernel), portable);
+    const Buffer scratch(loop.scratch_bytes);
+    Library(emit_prelude(portable) + loop.text, portable)
+        .function("loop")(0, elements, pointers.data(), scratch.data());
+    interpret(kernel, expected);
+    for (int element = 0; element < elements; ++element) {
+      EXPECT_TRUE(agree(std::span(results).subspan(element * expected[0].size()), expected[0])) << lanes << " lanes";
+    }
+  }
+}
 
 TEST(Emitter, MixesIntegersFloatsAndDoubles) {
   const op2::Set elements(3);

@@ -26,7 +26,7 @@ void define_function(Code& code, Op op, const Target& target) {
   if (in_every_libmvec && !target.maths_prefix.empty()) {
     code.line("__attribute__((const)) vdouble v{0}({1}) __asm__(\"{2}{3}_{0}\");", name, parameters,
               target.maths_prefix, binary ? "vv" : "v");
-  } else if (op == Op::sqrt && target.lanes > 2) {  // compilers spell AVX's built-ins differently
+  } else if (op == Op::sqrt && target.name.starts_with("avx")) {  // compilers spell AVX's built-ins differently
     code.line(R"(INLINE vdouble vsqrt(vdouble x) {{ __asm__("vsqrtpd %0, %0" : "+v"(x)); return x; }})");
   } else {
     code.line(
