@@ -165,6 +165,14 @@ TEST_F(ParallelVtkWriter, ContinuesASeriesThatRunsBackwards) {
   write_steps({3, 2, 1}, 0);
   write_steps({2, 0}, 10, {.append = true});
   expect_steps({3, 2, 0}, {3, 12, 10});
+  VtkWriter(series, {.append = true}).write({Function(FunctionSpace(unit_square(2, 2), Lagrange(1)), "u")});
+  expect_steps({3, 2, 0, -1}, {3, 12, 10, 0});
+}
+
+TEST_F(ParallelVtkWriter, KeepsTheStepsOfASweepInAnyOrder) {
+  write_steps({5, 1, 3}, 0);
+  write_steps({10}, 0, {.append = true});
+  expect_steps({5, 1, 3, 10}, {5, 1, 3, 10});
 }
 
 TEST_F(ParallelVtkWriter, ANewSeriesReplacesTheOldOneButNoOtherFile) {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <sstream>
 
 namespace weft::io {
@@ -32,6 +33,8 @@ std::int64_t step_number(const std::filesystem::path& file) {
 Series::Series(std::filesystem::path index, bool append) : index_(std::move(index)) {
   xml_quoted(folder().filename());
   if (append && std::filesystem::exists(index_)) steps_ = read_steps(index_);
+  runs_backwards_ =
+      steps_.size() > 1 && std::ranges::adjacent_find(steps_, std::less_equal(), &Step::time) == steps_.end();
 }
 
 std::vector<Series::Step> Series::read_steps(const std::filesystem::path& index) {
@@ -60,14 +63,15 @@ std::vector<Series::Step> Series::read_steps(const std::filesystem::path& index)
 std::filesystem::path Series::folder() const { return index_.parent_path() / index_.stem() += "_vtu"; }
 
 double Series::default_time() const {
-  return steps_.empty() ? 0 : std::floor(std::ranges::max_element(steps_, {}, &Step::time)->time) + 1;
+  if (steps_.empty()) return 0;
+  const auto [earliest, latest] = std::ranges::minmax_element(steps_, {}, &Step::time);
+  return runs_backwards_ ? std::ceil(earliest->time) - 1 : std::floor(latest->time) + 1;
 }
 
 bool Series::supersedes(double time, const Step& step) const {
   if (has_made_room_) return false;
-  const bool runs_backwards = steps_.back().time < steps_.front().time;
   const double rounding = 1e-12 * std::abs(time);  // a restarted run may reach a time by other sums
-  return (runs_backwards ? time - step.time : step.time - time) >= -rounding;
+  return (runs_backwards_ ? time - step.time : step.time - time) >= -rounding;
 }
 
 std::int64_t Series::next_number(double time) const {

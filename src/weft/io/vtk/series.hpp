@@ -14,7 +14,7 @@ class Series {
   /// With `append`, takes over the steps that `index` lists, if it exists. Changes no file.
   Series(std::filesystem::path index, bool append);
 
-  /// The time of a step that is given none: the next whole number.
+  /// The time of a step that is given none: the next whole number, in the direction of the series.
   double default_time() const;
 
   /// Where a step at `time` goes, without an extension. Throws if this series has been given that time before.
@@ -42,6 +42,7 @@ class Series {
 
   std::filesystem::path index_;
   std::vector<Step> steps_;
+  bool runs_backwards_ = false;  // each step of the earlier run came before the one listed above it
   bool has_made_room_ = false;
 };
 
