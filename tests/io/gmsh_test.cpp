@@ -192,6 +192,20 @@ TEST(ParallelGmsh, RefusesWhatItCannotRepresentByName) {
   EXPECT_ERROR(read_mesh(sample("absent")), "absent.msh", "No such file");
 }
 
+TEST(ParallelGmsh, DoesNotTakeAFlatSideForTheDomainThatGmshLeftOut) {
+  const auto with_volume = [](const std::string& groups) {
+    return replaced(replaced(square4, "0 2 1 0\n", "0 2 1 1\n"), "$EndEntities",
+                    "1 0 0 0 1 1 1 " + groups + " 1 1\n$EndEntities");
+  };
+  EXPECT_ERROR(from_text(with_volume("0")), "Put the volume in a physical group");
+  expect_square(from_text(with_volume("1 7")));  // meshed in 2D on purpose
+}
+
+TEST(ParallelGmsh, ReadsTheExtensionsThatNameAVersion) {
+  expect_square(from_text(square2, "typed.msh2"));
+  expect_square(from_text(square4, "typed.msh41"));
+}
+
 TEST(ParallelGmsh, SaysWhereAFileIsWrong) {
   EXPECT_ERROR(from_text(""), "typed.msh", "no $MeshFormat");
   EXPECT_ERROR(from_text(replaced(square2, "20 1 0 0", "20 1,5 0 0")), "line 14", "a coordinate", "'1,5'");

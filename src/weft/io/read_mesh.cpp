@@ -15,7 +15,9 @@ bool has_extension(const std::filesystem::path& file, const char* extension) {
 }
 
 MeshArrays read_arrays(const std::filesystem::path& file) {
-  if (has_extension(file, ".msh")) return gmsh::read(file);
+  for (const char* extension : {".msh", ".msh2", ".msh22", ".msh4", ".msh41"}) {  // Gmsh picks the version by these
+    if (has_extension(file, extension)) return gmsh::read(file);
+  }
   fail("the extension '{}' is of no known format; Gmsh files end in '.msh', and checkpoints in '.h5'",
        file.extension().string());
 }

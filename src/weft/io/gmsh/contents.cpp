@@ -63,6 +63,15 @@ std::vector<double> leading_coordinates(Contents& contents, int dim) {
   return kept;
 }
 
+/// A flat side of a model would otherwise pass for a mesh of its own.
+void require_domain(const Contents& contents, int dim) {
+  if (dim >= contents.ungrouped_dimension) return;
+  fail(
+      "its model has a {0}, but it holds no elements above dimension {1}. Put the {0} in a physical group: Gmsh saves "
+      "only the elements of groups once there is one. If a {1}D mesh was meant, remove the {0}",
+      contents.ungrouped_dimension == 2 ? "surface" : "volume", dim);
+}
+
 /// A name without elements is no tag, or a condition on it would silently do nothing.
 void report_empty_groups(const Elements& cells, const Elements& facets) {
   std::string names;
@@ -100,6 +109,7 @@ void read_point(Scanner& in, Contents& contents) {
 MeshArrays to_arrays(Contents contents) {
   const int dim = cell_dimension(contents);
   MeshArrays arrays{.geometric_dimension = dim, .coordinates = leading_coordinates(contents, dim)};
+  require_domain(contents, dim);
   arrays.vertex_numbers = std::move(contents.node_numbers);
 
   Elements &cells = contents.elements[dim], &facets = contents.elements[dim - 1];

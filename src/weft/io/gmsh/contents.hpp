@@ -25,6 +25,7 @@ struct Contents {
   std::vector<std::int64_t> node_numbers;
   std::vector<double> coordinates;   ///< shape (nodes, 3)
   std::array<Elements, 4> elements;  ///< by dimension
+  int ungrouped_dimension = 0;       ///< of a model whose elements Gmsh may have left out, for want of a group
 };
 
 /// Reads the dimension of an entity or a group.

@@ -32,6 +32,7 @@ class Parser {
       read_section(name) ? in_.end_section(name) : in_.skip_section(name);
     }
     if (version_ == 0) fail("it has no $MeshFormat section, so it is no Gmsh file of version 2.2 or 4.1");
+    contents_.ungrouped_dimension = version4::ungrouped_dimension(entities_);
     return std::move(contents_);
   }
 

@@ -99,6 +99,15 @@ std::size_t read_element_block(Scanner& in, int dim, std::span<const int> groups
 
 }  // namespace
 
+int ungrouped_dimension(const Entities& entities) {
+  int highest = 0, highest_grouped = -1;
+  for (const auto& [key, entity] : entities.known) {
+    highest = std::max(highest, key.first);
+    if (!entity.groups.empty()) highest_grouped = std::max(highest_grouped, key.first);
+  }
+  return highest_grouped >= 0 && highest_grouped < highest ? highest : 0;
+}
+
 void read_entities(Scanner& in, Entities& entities) {
   const auto counts = read_entity_counts(in);
   for (int dim = 0; dim <= 3; ++dim) {

@@ -18,6 +18,9 @@ struct Entities {
   std::int64_t partitions = 0;
 };
 
+/// The dimension of a model that has physical groups, but only of lower dimensions. For any other it is 0.
+int ungrouped_dimension(const Entities& entities);
+
 void read_entities(Scanner& in, Entities& entities);
 void read_partitioned_entities(Scanner& in, Entities& entities);
 void read_nodes(Scanner& in, Contents& contents);
