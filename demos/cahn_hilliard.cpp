@@ -63,7 +63,8 @@ int main(int argc, char** argv) {
     const SolveReport report = model.step();
     const auto is_due = [&](int every) { return every > 0 && (step % every == 0 || step == steps); };
     if (is_due(write_every)) series.write(step * parameters.dt, {model.concentration(), model.potential()});
-    if (is_due(checkpoint_every)) model.save(checkpoint, step);
+    // An older checkpoint would make the next --resume delete these steps from the series.
+    if (is_due(checkpoint_every) || (resume && step == steps)) model.save(checkpoint, step);
     const double mass = model.mass(), energy = model.energy();
     progress.advance(fmt::format("energy {:.8f}, mass {:.8f}, {} Newton and {} linear iterations", energy, mass,
                                  report.newton_iterations, report.linear_iterations));

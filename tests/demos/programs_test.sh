@@ -43,3 +43,4 @@ expect 1 'different mesh' "$demos/cahn_hilliard" --size 5 --resume --output brok
 expect 0 "^step 3/3 .* $energy" "${launch[@]}" 2 "${mixture[@]}" --steps 6 --resume --output broken
 sha256sum --check --quiet earlier
 diff <(grep -o 'timestep="[^"]*"' unbroken/cahn_hilliard.pvd) <(grep -o 'timestep="[^"]*"' broken/cahn_hilliard.pvd)
+expect 0 'Resuming after step 6' "${mixture[@]}" --steps 4 --resume --output broken
