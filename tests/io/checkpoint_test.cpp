@@ -158,6 +158,16 @@ TEST_F(ParallelCheckpoint, KeepsTimeScalarsAndValuesThatAreNotFinite) {
   EXPECT_ERROR(saved.function("v"), "'v'", "no such function", "'u'");
 }
 
+TEST_F(ParallelCheckpoint, IsWrittenThroughALink) {
+  const ScratchDirectory folder;
+  const fs::path real = folder.write("real.h5", "old"), link = folder.path() / "link.h5";
+  if (world().rank() == 0) fs::create_symlink("real.h5", link);
+  world().barrier();
+  write_checkpoint(link, {.mesh = unit_square(2, 2)});
+  EXPECT_TRUE(fs::is_symlink(link));
+  EXPECT_EQ(read_mesh(real).vertices().global_size(), 9);
+}
+
 TEST_F(ParallelCheckpoint, IsAMeshFile) {
   const Mesh plate = read_mesh(data_file("fem/meshes/plate_sparse_tags.msh"));
   const fs::path path = scratch.path() / "new" / "folder" / "plate.H5";

@@ -200,9 +200,12 @@ TEST_P(ParallelLoops, ALiveViewBlocksConflictingLoopsOnly) {
   }
 }
 
-TEST_P(ParallelLoops, AnExceptionInACallableReachesTheCaller) {
-  EXPECT_THROW(par_loop([](const double*) { throw std::domain_error("bad"); }, edges, read(counting(edges))),
+TEST_P(ParallelLoops, AnExceptionInACallableReachesTheCallerAndLeavesGhostsRight) {
+  const Dat<double> level = counting(nodes), copy(edges, 1);
+  EXPECT_THROW(par_loop([](const double*) { throw std::domain_error("bad"); }, edges, read(level, ends[0])),
                std::domain_error);
+  par_loop([](const double* l, double* c) { *c = *l; }, edges, read(level, ends[0]), write(copy));
+  for (int e = 0; e < edges.size(); ++e) EXPECT_EQ(copy.local()[e], global_ends[2 * (first_edge + e)] + 1);
 }
 
 TEST_P(ParallelLoops, TheTimingReportCountsCallsAndWork) {

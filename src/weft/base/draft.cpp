@@ -22,11 +22,19 @@ void write_draft(const std::filesystem::path& draft, const std::filesystem::path
   }
 }
 
+// Renaming onto a symbolic link would replace the link, and leave the file behind it stale.
+std::filesystem::path behind_links(const std::filesystem::path& target) {
+  std::error_code ignored;  // writing reports it
+  return std::filesystem::is_symlink(target, ignored) ? std::filesystem::weakly_canonical(target) : target;
+}
+
 }  // namespace
+
+std::filesystem::path Draft::path_of(const std::filesystem::path& target) { return behind_links(target) += ".part"; }
 
 // Delegating makes the destructor run if writing throws.
 Draft::Draft(const std::filesystem::path& target, const Contents& contents, const std::string& suffix)
-    : Draft(Paths{target, path_of(target) += suffix}) {
+    : Draft(Paths{behind_links(target), path_of(target) += suffix}) {
   make_folder_of(target_);
   write_draft(path_, target_, std::ios::trunc, contents);
 }

@@ -24,7 +24,7 @@ class Draft {
   static void extend(const std::filesystem::path& target, const Contents& contents);
 
   /// Where the draft of `target` lies.
-  static std::filesystem::path path_of(std::filesystem::path target) { return target += ".part"; }
+  static std::filesystem::path path_of(const std::filesystem::path& target);
 
   void publish();
 

@@ -5,6 +5,7 @@
 #include <weft/op2/timer.hpp>
 
 #include <algorithm>
+#include <exception>
 
 namespace weft::op2 {
 namespace {
@@ -41,23 +42,34 @@ void run_with_halos(const Loop& loop, Executor& executor, Timer& timer) {
   updates.reserve(incoming.size());
   returns.reserve(outgoing.size());
 
+  // Transfers must finish even if a callable throws, or MPI would write into freed buffers.
+  std::exception_ptr failure;
+  const auto run = [&](Range range) {
+    try {
+      if (!failure) executor.run(range);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  };
+
   timer.communicating([&] {
     for (const Arg* arg : incoming) updates.push_back(arg->storage->start_ghost_update());
     for (const Arg* arg : outgoing) arg->storage->prepare_ghosts(arg->access);
   });
-  executor.run({0, pause});
+  run({0, pause});
   timer.communicating([&] {
     for (std::size_t k = 0; k < incoming.size(); ++k) incoming[k]->storage->finish_ghost_update(updates[k]);
   });
-  executor.run({core, loop.elements.size()});
+  run({core, loop.elements.size()});
   timer.communicating([&] {
     for (const Arg* arg : outgoing) returns.push_back(arg->storage->start_ghost_return());
   });
-  executor.run({pause, core});
+  run({pause, core});
   timer.communicating([&] {
     for (std::size_t k = 0; k < outgoing.size(); ++k)
       outgoing[k]->storage->finish_ghost_return(returns[k], outgoing[k]->access);
   });
+  if (failure) std::rethrow_exception(failure);
 }
 
 // Counts a write even if a callable throws half-way, since it may have changed values.
