@@ -40,7 +40,7 @@ Form random_bilinear_form(const FunctionSpace& space, std::mt19937& random) {
       exp(g), 1 / (2 + g), abs(part_of(f) - 0.5)};
   Form form;
   for (int term = 0; term < 4; ++term) {
-    const Expr factor = factors[pick(factors.size())];
+    const Expr& factor = factors[pick(factors.size())];
     const Measure measure = std::array{dx, dx, dx.degree(1 + pick(8)), ds}[pick(4)];
     std::mt19937 replay = random;
     const Expr trial = part_of(TrialFunction(space));

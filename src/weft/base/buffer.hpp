@@ -36,7 +36,7 @@ template <class T>
 std::vector<T> large_vector(std::size_t size, const T& value = {}) {
   std::vector<T> values;
   values.reserve(size);
-  prefer_huge_pages(values.data(), size * sizeof(T));
+  prefer_huge_pages(static_cast<void*>(values.data()), size * sizeof(T));
   values.resize(size, value);
   return values;
 }

@@ -35,7 +35,7 @@ const Target& host_target() {
   if (wanted == nullptr || *wanted == '\0') return targets.back();
   std::string names;
   for (const Target& target : targets) {
-    if (strcasecmp(wanted, target.name.data()) == 0) return target;
+    if (strcasecmp(wanted, std::string(target.name).c_str()) == 0) return target;
     names += fmt::format(" {}", target.name);
   }
   fail("WEFT_ISA is '{}', but this CPU offers:{}", wanted, names);

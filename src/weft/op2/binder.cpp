@@ -46,7 +46,7 @@ class Binder {
     const Mat& mat = *arg.matrix;
     const LocalPattern& pattern = mat.sparsity().state().local;
     const Buffer& offsets = mat.sparsity().state().offsets({*arg.map, *arg.columns});
-    return kernels::MatBinding{.row_starts = position(&mat.state(), mat.state().row_starts()),
+    return kernels::MatBinding{.row_starts = position(&mat.state(), static_cast<const void*>(mat.state().row_starts())),
                                .row_lengths = position(&pattern.row_lengths, pattern.row_lengths.data()),
                                .offsets = position(&offsets, offsets.data()),
                                .offset_bytes = pattern.offset_bytes,

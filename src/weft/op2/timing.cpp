@@ -88,6 +88,7 @@ std::vector<LoopTiming> loop_timings() {
   // Rank 0 says which loops there are, so that the reductions match even if names differ between ranks.
   std::map<std::string, LoopTiming> ours = records.value_or(std::map<std::string, LoopTiming>());
   std::vector<LoopTiming> timings;
+  timings.reserve(ours.size());
   for (const auto& [name, timing] : ours) timings.push_back({name});
   timings.resize(world().all_gather(timings.size()).front());
   for (LoopTiming& timing : timings) {

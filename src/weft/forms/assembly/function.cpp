@@ -28,7 +28,7 @@ const Source* whole_function(const Expr& value, const FunctionSpace& space) {
 
 }  // namespace
 
-Function::Function(const FunctionSpace& space, std::string name)
+Function::Function(const FunctionSpace& space, const std::string& name)
     : Function(new_source(space.collapse(), name), space.collapse(), name) {}
 
 Function::Function(const std::shared_ptr<const Source>& source, const FunctionSpace& space, std::string name)

@@ -47,7 +47,7 @@ struct Source;
 class Function : public Expr {
  public:
   /// Given a part of a space, the function belongs to the collapsed part.
-  explicit Function(const FunctionSpace& space, std::string name = "function");
+  explicit Function(const FunctionSpace& space, const std::string& name = "function");
 
   const FunctionSpace& space() const { return space_; }
   const std::string& name() const { return name_; }

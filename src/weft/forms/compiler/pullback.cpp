@@ -14,6 +14,7 @@ using kernels::Node;
 
 Expr jacobian(int dimension) {
   std::vector<Node> entries;
+  entries.reserve(dimension * dimension);
   for (int k = 0; k < dimension * dimension; ++k) {
     entries.push_back(
         Terminal{Source::shared(Kind::coordinate), k / dimension, {}, true}.differentiated(k % dimension).node());

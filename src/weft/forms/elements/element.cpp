@@ -46,6 +46,7 @@ Element operator*(const Element& a, const Element& b) {
 
 std::string to_string(const Element& element) {
   std::vector<std::string> names;
+  names.reserve(element.fields.size());
   for (const auto& [scalar, shape] : element.fields) {
     names.push_back(fmt::format("Lagrange({}{}{})", scalar.degree,
                                 shape.empty() ? "" : fmt::format(", {{{}}}", fmt::join(shape, ", ")),

@@ -89,7 +89,7 @@ Expr terminal_expr(const std::shared_ptr<const Source>& source, Shape shape, Sco
 }
 
 Expr terminal_expr(const std::shared_ptr<const Source>& source, const FunctionSpace& space, Scope scope) {
-  const Expr flat = terminal_expr(source, space.shape(), std::move(scope), space.first_component());
+  Expr flat = terminal_expr(source, space.shape(), std::move(scope), space.first_component());
   if (!space.element().is_mixed()) return flat;
   std::vector<Shape> fields;
   for (const Field& field : space.element().fields) fields.push_back(field.shape);

@@ -40,7 +40,7 @@ std::string converted(const Value& value, ScalarType type, bool varies) {
   if (value.varies) {
     return value.type == type ? value.text : fmt::format("__builtin_convertvector({}, {})", value.text, target);
   }
-  const std::string scalar = value.type == type ? value.text : fmt::format("({}){}", c_name(type), value.text);
+  std::string scalar = value.type == type ? value.text : fmt::format("({}){}", c_name(type), value.text);
   if (!varies) return scalar;
   return type == boolean ? fmt::format("((vmask){{0}} - {})", scalar) : fmt::format("({} - ({}){{0}})", scalar, target);
 }

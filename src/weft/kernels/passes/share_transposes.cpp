@@ -33,7 +33,7 @@ std::vector<Term> terms_of(const Node& value) {
 
 // Renames two indices at once, so that they may swap.
 template <class T, class Rename>
-T with_indices(T thing, const Indices& from, const Indices& to, const Rename& rename) {
+T with_indices(const T& thing, const Indices& from, const Indices& to, const Rename& rename) {
   const Index spare(from[0].extent());
   return rename(rename(rename(thing, from[0], spare), from[1], to[1]), spare, to[0]);
 }
