@@ -59,8 +59,12 @@ Transfer::Transfer(const Halo::Side& from, const Halo::Side& to, const std::byte
     }
   };
   start(MPI_Irecv, to, received_);
-  for (std::size_t i = 0; i < from.elements.values.size(); ++i) {
-    std::memcpy(sent_.data() + i * item_bytes, items + from.elements.values[i] * item_bytes, item_bytes);
+  // Consecutive elements, such as the blocks of a matrix's ghost rows, are packed in one copy.
+  const std::vector<std::int32_t>& elements = from.elements.values;
+  for (std::size_t first = 0, last = 0; first < elements.size(); first = last) {
+    while (++last < elements.size() && elements[last] == elements[last - 1] + 1) {
+    }
+    std::memcpy(sent_.data() + first * item_bytes, items + elements[first] * item_bytes, (last - first) * item_bytes);
   }
   start(MPI_Isend, from, sent_);
   bytes_sent += std::ssize(sent_);

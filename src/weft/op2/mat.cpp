@@ -31,7 +31,8 @@ void Mat::State::borrow() {
   }
   const bool moved = values.diagonal.empty() || values.diagonal.data() != values_.diagonal.data();
   values_ = values;
-  staged_.assign(pattern.staged_blocks * block_size(), 0);
+  staged_.resize(pattern.staged_blocks * block_size());
+  clear(std::as_writable_bytes(std::span(staged_)));
   if (!moved) return;
   for (std::size_t row = 0; row < pattern.diagonal.size(); ++row) {
     row_starts_[row] = values.diagonal.data() + pattern.diagonal.offsets[row] * block_size();
