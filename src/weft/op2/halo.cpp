@@ -62,8 +62,8 @@ Transfer::Transfer(const Halo::Side& from, const Halo::Side& to, const std::byte
   // Consecutive elements, such as the blocks of a matrix's ghost rows, are packed in one copy.
   const std::vector<std::int32_t>& elements = from.elements.values;
   for (std::size_t first = 0, last = 0; first < elements.size(); first = last) {
-    while (++last < elements.size() && elements[last] == elements[last - 1] + 1) {
-    }
+    last = first + 1;
+    while (last < elements.size() && elements[last] == elements[last - 1] + 1) ++last;
     std::memcpy(sent_.data() + first * item_bytes, items + elements[first] * item_bytes, (last - first) * item_bytes);
   }
   start(MPI_Isend, from, sent_);
