@@ -55,7 +55,7 @@ void Mat::State::change(bool from_zero, const std::function<void()>& loops) {
   }
   try {
     loops();
-  } catch (const Error&) {
+  } catch (...) {
     give_back();
     throw;
   }
