@@ -9,3 +9,9 @@ foreach(source IN LISTS sources)
   target_link_libraries(bench_${suite} PRIVATE weft::weft nlohmann_json::nlohmann_json)
 endforeach()
 target_link_libraries(bench_apps PRIVATE cahn_hilliard_model)
+
+# The hand-written loops are in one program with Weft's, and have the flags that one would give them by hand.
+file(GLOB loop_sources CONFIGURE_DEPENDS loops/*.cpp)
+target_sources(bench_loops PRIVATE ${loop_sources})
+target_link_libraries(bench_loops PRIVATE explicit_models OpenMP::OpenMP_CXX)
+target_compile_options(bench_loops PRIVATE -O3 -march=native -ffp-contract=fast -fno-math-errno)

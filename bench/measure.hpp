@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/base/communicator.hpp>
+#include <weft/op2/scheduling.hpp>
 
 #include <sys/resource.h>
 
@@ -11,13 +12,21 @@
 // Each figure is the largest of any rank. All calls are collective.
 namespace weft::bench {
 
+/// Times the loops that are called while it runs, and no others, however long they stay queued.
 class Stopwatch {
  public:
-  double seconds() const { return world().max(std::chrono::duration<double>(Clock::now() - start_).count()); }
+  Stopwatch() {
+    op2::complete();
+    start_ = Clock::now();
+  }
+  double seconds() const {
+    op2::complete();
+    return world().max(std::chrono::duration<double>(Clock::now() - start_).count());
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  Clock::time_point start_;
 };
 
 /// The median of at least five runs, and of as many more as fit into a second.

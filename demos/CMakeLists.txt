@@ -7,6 +7,10 @@ add_library(cahn_hilliard_model STATIC
 target_include_directories(cahn_hilliard_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cahn_hilliard_model PUBLIC weft::weft PRIVATE fmt::fmt)
 
+add_library(explicit_models STATIC parts/airfoil_mesh.cpp parts/airfoil_model.cpp parts/wave_model.cpp)
+target_include_directories(explicit_models PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(explicit_models PUBLIC weft::weft PRIVATE fmt::fmt)
+
 add_library(demo_command_line STATIC parts/command_line.cpp)
 target_link_libraries(demo_command_line PUBLIC weft::weft fmt::fmt PRIVATE CLI11::CLI11)
 # Optimising CLI11 would take longer than building all the rest.
@@ -17,3 +21,8 @@ target_link_libraries(helmholtz PRIVATE demo_command_line)
 
 add_executable(cahn_hilliard cahn_hilliard.cpp)
 target_link_libraries(cahn_hilliard PRIVATE demo_command_line cahn_hilliard_model)
+
+foreach(demo airfoil wave)
+  add_executable(${demo} ${demo}.cpp)
+  target_link_libraries(${demo} PRIVATE demo_command_line explicit_models)
+endforeach()

@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
   const Form F = (c * q + dot(grad(mu), grad(q)) + (mu - pow(c, 3)) * v - dot(grad(c), grad(v))) * dx;
 
   const std::int64_t sent_before = op2::halo_bytes_sent();
-  assemble_vector(F);
+  assemble_vector(F).dat().read();
   assemble_matrix(derivative(F, w));
 
   const op2::Set& cells = mesh.blocks()[0].cells;

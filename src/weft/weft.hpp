@@ -13,6 +13,7 @@
 #include <weft/io/read_mesh.hpp>
 #include <weft/io/vtk_writer.hpp>
 #include <weft/io/write_png.hpp>
+#include <weft/io/write_vtu.hpp>
 #include <weft/mesh/generators.hpp>
 #include <weft/mesh/mesh.hpp>
 #include <weft/op2.hpp>

@@ -7,7 +7,7 @@
 #include <weft/kernels/optimise.hpp>
 #include <weft/kernels/passes/fingerprint.hpp>
 #include <weft/kernels/passes/passes.hpp>
-#include <weft/op2/kernel.hpp>
+#include <weft/op2/ir_kernel.hpp>
 
 #include <cmath>
 
@@ -142,7 +142,7 @@ void expect_compiled_kernels_match_interpreter(unsigned first_seed, unsigned cou
       expected.insert(expected.end(), arguments[0].begin(), arguments[0].end());
     }
     const op2::Dat<double> result(elements, kernel.parameters[0].size, starts);
-    loops.push_back({op2::Kernel(kernel, level),
+    loops.push_back({op2::IrKernel(kernel, level),
                      {"random",
                       elements,
                       {op2::inc(result), op2::read(op2::Dat<double>(elements, kernel.parameters[1].size, inputs)),
@@ -220,7 +220,7 @@ TEST(Emitter, MixesIntegersFloatsAndDoubles) {
                       {{0, {0}, count / literal(2, ScalarType::int32)},
                        {0, {1}, select(pointwise(Op::less, {count, size}), count * size, literal(0.1))},
                        {2, {}, pointwise(Op::max, {size, count})}}};
-  const op2::KernelLoop loop{op2::Kernel(kernel, Optimisation::advanced),
+  const op2::KernelLoop loop{op2::IrKernel(kernel, Optimisation::advanced),
                              {"mixed", elements, {op2::write(results), op2::read(counts), op2::rw(sizes)}}};
   op2::par_loops({&loop, 1});
   EXPECT_TRUE(std::ranges::equal(results.read(), std::vector{3.0, 0.1, -3.0, -14.0, 1.0, 8.0}));

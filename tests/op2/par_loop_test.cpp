@@ -1,6 +1,6 @@
 #include <weft/base/communicator.hpp>
 #include <weft/kernels/algebra.hpp>
-#include <weft/op2/kernel.hpp>
+#include <weft/op2/ir_kernel.hpp>
 #include <weft/op2/par_loop.hpp>
 #include <weft/op2/timing.hpp>
 #include <weft/tiling/colouring.hpp>

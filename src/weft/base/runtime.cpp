@@ -89,7 +89,11 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm ranks) : exceptions_at_start_
 
 Runtime::~Runtime() {
   wait_for_all_ranks(std::uncaught_exceptions() > exceptions_at_start_);
-  for (auto service = services().rbegin(); service != services().rend(); ++service) service->stop();
+  for (const auto step : {&Service::drain, &Service::stop}) {
+    for (auto service = services().rbegin(); service != services().rend(); ++service) {
+      if ((*service).*step) ((*service).*step)();
+    }
+  }
   std::set_terminate(previous_terminate);
   MPI_Comm copy = world().handle();
   live_world.reset();

@@ -20,6 +20,7 @@ class Runtime {
   /// A part of Weft that starts after MPI and stops before it.
   struct Service {
     std::function<void(int& argc, char**& argv)> start;
+    std::function<void()> drain;  ///< finishes its work, before any service stops
     std::function<void()> stop;
   };
 

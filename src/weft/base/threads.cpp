@@ -25,16 +25,20 @@ void set_threading(const Threading& setting) {
 }
 
 void on_threads(int count, const std::function<void(int)>& work) {
-  if (count == 1) return work(0);
+  on_team(count, [&](int thread, int team_size) {
+    for (int part = thread; part < count; part += team_size) work(part);
+  });
+}
+
+void on_team(int count, const std::function<void(int, int)>& work) {
+  if (count == 1) return work(0, 1);
   std::exception_ptr failure;
-#pragma omp parallel for num_threads(count)
-  for (int part = 0; part < count; ++part) {
-    try {
-      work(part);
-    } catch (...) {
+#pragma omp parallel num_threads(count)
+  try {
+    work(omp_get_thread_num(), omp_get_num_threads());
+  } catch (...) {
 #pragma omp critical(weft_thread_failure)
-      failure = std::current_exception();
-    }
+    failure = std::current_exception();
   }
   if (failure) std::rethrow_exception(failure);
 }

@@ -5,7 +5,9 @@
 #include <weft/base/fail.hpp>
 #include <weft/io/on_rank.hpp>
 #include <weft/io/vtk/series.hpp>
+#include <weft/io/vtk/single_file.hpp>
 #include <weft/io/vtk/snapshot.hpp>
+#include <weft/io/vtk/xml.hpp>
 
 #include <cmath>
 #include <optional>
@@ -26,19 +28,9 @@ std::string lower_case_extension(const fs::path& file) {
 
 // Both writers call `make_room` on rank 0 once all data is on disk, and before any file is replaced.
 
-/// The ranks add their pieces to one file in turn, so none has to hold the whole mesh.
-void write_vtu(const Snapshot& snapshot, const fs::path& file, const std::function<void()>& make_room) {
+void write_whole(const Snapshot& snapshot, const fs::path& file, const std::function<void()>& make_room) {
   const std::vector<int> ranks = snapshot.writing_ranks();
-  std::optional<Draft> draft;
-  on_rank(0, [&] { draft.emplace(file, [&](std::ostream& out) { out << snapshot.vtu_header(ranks); }); });
-  for (const int rank : ranks) {
-    on_rank(rank, [&] { Draft::extend(file, [&](std::ostream& out) { snapshot.write_piece(out); }); });
-  }
-  on_rank(0, [&] {
-    Draft::extend(file, [](std::ostream& out) { out << Snapshot::vtu_footer; });
-    make_room();
-    draft->publish();
-  });
+  io::write_single_file(file, snapshot.vtu_header(ranks), ranks, [&](std::ostream& out) { snapshot.write_piece(out); }, make_room);
 }
 
 void write_pvtu(const Snapshot& snapshot, const fs::path& file, const std::function<void()>& make_room) {
@@ -51,7 +43,7 @@ void write_pvtu(const Snapshot& snapshot, const fs::path& file, const std::funct
       if (rank != world().rank()) continue;
       piece.emplace(file.parent_path() / names.back(), [&](std::ostream& out) {
         snapshot.write_piece(out << snapshot.vtu_header({&rank, 1}));
-        out << Snapshot::vtu_footer;
+        out << io::vtu_footer;
       });
     }
     if (world().rank() == 0) list.emplace(file, [&](std::ostream& out) { out << snapshot.pvtu(names); });
@@ -79,7 +71,7 @@ struct VtkWriter::State {
     std::string step;
     on_rank(0, [&] { step = series->next_step(time) += is_parallel ? ".pvtu" : ".vtu"; });
     world().broadcast(step);
-    (is_parallel ? write_pvtu : write_vtu)(snapshot, step, [&] { series->make_room(time); });
+    (is_parallel ? write_pvtu : write_whole)(snapshot, step, [&] { series->make_room(time); });
     on_rank(0, [&] { series->add(time, step); });
   }
 };
@@ -108,7 +100,7 @@ void VtkWriter::write(double time, const std::vector<Function>& functions) {
   });
   const Snapshot snapshot(time, functions);
   if (state_->format == ".pvd") return state_->write_step(snapshot, time);
-  (state_->format == ".vtu" ? write_vtu : write_pvtu)(snapshot, state_->file, [] {});
+  (state_->format == ".vtu" ? write_whole : write_pvtu)(snapshot, state_->file, [] {});
   state_->is_full = true;
 }
 

@@ -135,8 +135,16 @@ Node pointwise(Op op, std::vector<Node> operands) {
   return Node({.op = op, .type = type, .operands = std::move(operands)});
 }
 
+Node convert(const Node& value, ScalarType type) {
+  if (value->type == type) return value;
+  if (is_literal(value)) return literal(value->value, type);
+  if (value->type == ScalarType::boolean) return select(value, literal(1, type), literal(0, type));
+  return Node({.op = Op::convert, .type = type, .operands = {value}});
+}
+
 Node rebuilt(const Node& node, std::vector<Node> operands) {
   if (operands == node->operands) return node;
+  if (node->op == Op::convert) return convert(operands[0], node->type);
   if (is_pointwise(node->op)) return pointwise(node->op, std::move(operands));
   if (node->op == Op::sum) return sum(node.summed_index(), operands[0]);
   Node::Definition definition = node.definition();

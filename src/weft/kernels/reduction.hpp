@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/kernels/access.hpp>
+#include <weft/kernels/operation.hpp>
 
 #include <limits>
 
@@ -13,6 +14,10 @@ constexpr T neutral_value(Access access) {
   if (access == Access::min) return Limits::has_infinity ? Limits::infinity() : Limits::max();
   if (access == Access::max) return Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
   return T{};
+}
+
+constexpr Op combining_op(Access access) {
+  return access == Access::inc ? Op::add : access == Access::min ? Op::min : Op::max;
 }
 
 /// Folds a contribution into a total. A NaN wins every comparison, so that it stays visible.

@@ -6,10 +6,8 @@
 #include <weft/mesh/matching.hpp>
 #include <weft/mesh/part_arrays.hpp>
 #include <weft/mesh/routing.hpp>
+#include <weft/tiling/partition.hpp>
 
-#include <metis.h>
-
-#include <array>
 #include <utility>
 
 namespace weft::meshing {
@@ -75,16 +73,16 @@ Part migrate(Part part, std::span<const int> destinations) {
 }
 
 /// For each cell, counted through all blocks, the cells across its facets.
-AdjacencyList<idx_t> neighbours(const Topology& topology, std::int64_t cell_count) {
+AdjacencyList<std::int32_t> neighbours(const Topology& topology, std::int64_t cell_count) {
   const LocalEntities facets = identify_entities(topology, topology.dimension() - 1);
-  return bucket<idx_t>(cell_count, [&](auto add) {
-    std::vector<idx_t> seen_from(facets.count, -1);
-    idx_t cell = 0;
+  return bucket<std::int32_t>(cell_count, [&](auto add) {
+    std::vector<std::int32_t> seen_from(facets.count, -1);
+    std::int32_t cell = 0;
     for (std::size_t b = 0; b < topology.blocks.size(); ++b) {
       const std::size_t arity = entity_vertices(topology.blocks[b].type, topology.dimension() - 1).size();
       for (std::size_t side = 0; side < facets.of_cells[b].size(); side += arity, ++cell) {
         for (const std::int32_t facet : std::span(facets.of_cells[b]).subspan(side, arity)) {
-          const idx_t other = std::exchange(seen_from[facet], cell);
+          const std::int32_t other = std::exchange(seen_from[facet], cell);
           if (other < 0) continue;
           add(cell, other);
           add(other, cell);
@@ -92,19 +90,6 @@ AdjacencyList<idx_t> neighbours(const Topology& topology, std::int64_t cell_coun
       }
     }
   });
-}
-
-std::vector<int> metis_destinations(const Part& part) {
-  AdjacencyList<idx_t> graph = neighbours(part.topology(), part.cell_count());
-  std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end()), destinations(graph.size());
-  idx_t cells = static_cast<idx_t>(graph.size()), constraints = 1, ranks = world().size(), cut = 0;
-  std::array<idx_t, METIS_NOPTIONS> options{};
-  METIS_SetDefaultOptions(options.data());
-  options[METIS_OPTION_UFACTOR] = 10;  // thousandths by which a rank may exceed its share
-  const int status = METIS_PartGraphKway(&cells, &constraints, offsets.data(), graph.values.data(), nullptr, nullptr,
-                                         nullptr, &ranks, nullptr, nullptr, options.data(), &cut, destinations.data());
-  if (status != METIS_OK) fail("METIS failed with status {} to cut {} cells into {} parts", status, cells, ranks);
-  return {destinations.begin(), destinations.end()};
 }
 
 }  // namespace
@@ -136,7 +121,7 @@ Part partition_by_graph(Part part) {
     return partition_along_curve(std::move(part));
   std::vector<int> destinations;
   world().fail_together([&] {
-    if (world().rank() == 0) destinations = metis_destinations(part);
+    if (world().rank() == 0) destinations = tiling::partition_graph(neighbours(part.topology(), part.cell_count()), world().size());
   });
   return balanced(migrate(std::move(part), destinations));
 }

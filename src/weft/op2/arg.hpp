@@ -17,12 +17,27 @@ struct Arg {
   std::optional<int> entry;          ///< of the map; none for its whole row
   std::optional<Mat> matrix;
   std::optional<Map> columns;
+  std::optional<int> row_length;  ///< of a ragged map, if all the loop's elements have the same
 
   bool is_global() const { return storage && !storage->set(); }
+  bool is_direct() const { return !map && !is_global(); }
+  bool is_ragged() const { return map && map->starts() != nullptr; }
+  bool changes() const { return access != Access::read; }
+  ScalarType type() const { return matrix ? ScalarType::float64 : storage->type(); }
+
+  /// The same for all arguments that reach the same Dat, Global or matrix.
+  const void* identity() const { return matrix ? static_cast<const void*>(&matrix->state()) : storage.get(); }
+
   const std::string& name() const { return matrix ? matrix->name() : storage->name(); }
 
   /// How many of the Dat's elements one element of the loop reaches.
-  int reach() const { return map && !entry ? map->arity() : 1; }
+  int reach() const { return map && !entry ? row_length.value_or(map->arity()) : 1; }
+
+  /// Those that it reaches through the map.
+  std::span<const std::int32_t> targets(std::int32_t element) const {
+    if (!map) return {};
+    return entry ? map->row(element).subspan(*entry, 1) : map->row(element);
+  }
 
   /// How many values the kernel sees.
   int size() const {
@@ -30,7 +45,7 @@ struct Arg {
   }
 };
 
-enum class Route : std::uint8_t { global, direct, map_entry, map_row };
+enum class Route : std::uint8_t { global, direct, map_entry, map_row, ragged_row, matrix };
 
 /// An Arg whose type tells a plain callable's loop what to pass.
 template <class T, Access Mode, Route Way>
@@ -52,6 +67,10 @@ template <Access Mode, class T>
 TypedArg<T, Mode, Route::map_row> describe(const Dat<T>& dat, const Map& map) {
   return {{Mode, dat.storage(), map}};
 }
+template <Access Mode, class T>
+TypedArg<T, Mode, Route::ragged_row> describe(const Dat<T>& dat, const RaggedMap& map) {
+  return {{Mode, dat.storage(), map.rows()}};
+}
 
 template <class T>
 concept DatOrGlobal = requires(const T& data) { data.storage(); };
@@ -65,8 +84,8 @@ auto min(const DatOrGlobal auto& data, const auto&... map) { return describe<Acc
 auto max(const DatOrGlobal auto& data, const auto&... map) { return describe<Access::max>(data, map...); }
 
 /// Adds a dense matrix of shape (rows.arity, row_dim, columns.arity, column_dim) for each element.
-inline Arg inc(const Mat& matrix, const Map& rows, const Map& columns) {
-  return {.access = Access::inc, .map = rows, .matrix = matrix, .columns = columns};
+inline TypedArg<double, Access::inc, Route::matrix> inc(const Mat& matrix, const Map& rows, const Map& columns) {
+  return {{.access = Access::inc, .map = rows, .matrix = matrix, .columns = columns}};
 }
 
 }  // namespace weft::op2

@@ -1,6 +1,5 @@
 #include <weft/op2/binder.hpp>
 
-#include <weft/base/fail.hpp>
 #include <weft/op2/mat_state.hpp>
 
 #include <algorithm>
@@ -14,14 +13,15 @@ class Binder {
     if (const auto* list = loop.elements.elements()) bound.bindings.subset = position(list, list->data());
     for (int k = 0; k < std::ssize(loop.args); ++k) {
       const Arg& arg = loop.args[k];
-      bound.bindings.parameters.push_back(arg.matrix ? matrix(arg) : data(arg, k));
+      bound.bindings.parameters.push_back(arg.matrix ? matrix(arg, k) : data(arg, k));
     }
   }
 
   BoundLoop bound;
 
  private:
-  // One position for each distinct array, which lets the generated code call them all `restrict`.
+  // One position for each distinct array, which lets the generated code call them all `restrict`. An empty array has no
+  // address, so each is known by that of something else which it alone has.
   int position(const void* identity, const void* pointer) {
     const auto known = std::ranges::find(identities_, identity);
     if (known != identities_.end()) return static_cast<int>(known - identities_.begin());
@@ -31,7 +31,10 @@ class Binder {
   }
 
   kernels::MapBinding map(const Arg& arg) {
-    return {position(arg.map->identity().lock().get(), arg.map->values().data()), arg.map->arity(), arg.entry};
+    const Map& map = *arg.map;
+    kernels::MapBinding binding{position(&map.name(), map.values().data()), arg.row_length.value_or(map.arity()), arg.entry};
+    if (map.starts() != nullptr) binding.starts = position(map.starts(), map.starts());
+    return binding;
   }
 
   kernels::Binding data(const Arg& arg, int k) {
@@ -42,11 +45,12 @@ class Binder {
     return kernels::DatBinding{pointer, arg.storage->dim(), arg.map ? std::optional(map(arg)) : std::nullopt};
   }
 
-  kernels::Binding matrix(const Arg& arg) {
+  kernels::Binding matrix(const Arg& arg, int k) {
     const Mat& mat = *arg.matrix;
     const LocalPattern& pattern = mat.sparsity().state().local;
     const Buffer& offsets = mat.sparsity().state().offsets({*arg.map, *arg.columns});
-    return kernels::MatBinding{.row_starts = position(&mat.state(), static_cast<const void*>(mat.state().row_starts())),
+    bound.data_pointers.emplace_back(position(arg.identity(), nullptr), k);
+    return kernels::MatBinding{.row_starts = bound.data_pointers.back().first,
                                .row_lengths = position(&pattern.row_lengths, pattern.row_lengths.data()),
                                .offsets = position(&offsets, offsets.data()),
                                .offset_bytes = pattern.offset_bytes,
@@ -62,28 +66,6 @@ class Binder {
 
 }  // namespace
 
-BoundLoop bind_arguments(const Loop& loop, const std::vector<kernels::Parameter>& parameters) {
-  validate(loop);
-  if (loop.args.size() != parameters.size()) {
-    fail("loop '{}' has {} arguments, but its kernel takes {}", loop.name, loop.args.size(), parameters.size());
-  }
-  const auto text = [](const kernels::Parameter& p) {
-    return fmt::format("{} of {} {} values", name(p.access), p.size, c_name(p.type));
-  };
-  for (std::size_t k = 0; k < parameters.size(); ++k) {
-    const Arg& arg = loop.args[k];
-    const kernels::Parameter given{arg.access, arg.size(), arg.matrix ? ScalarType::float64 : arg.storage->type()};
-    if (given != parameters[k]) {
-      fail("loop '{}', argument {} ('{}'): it is a {}, but the kernel takes a {}", loop.name, k + 1, arg.name(),
-           text(given), text(parameters[k]));
-    }
-    if (arg.map && arg.access == Access::rw) {
-      fail(
-          "loop '{}', argument {} ('{}'): with rw through a map, the lanes of a vector would miss each other's changes",
-          loop.name, k + 1, arg.name());
-    }
-  }
-  return Binder(loop).bound;
-}
+BoundLoop bind_arguments(const Loop& loop) { return Binder(loop).bound; }
 
 }  // namespace weft::op2

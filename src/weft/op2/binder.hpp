@@ -1,7 +1,6 @@
 #pragma once
 
 #include <weft/kernels/emit/binding.hpp>
-#include <weft/kernels/kernel.hpp>
 #include <weft/op2/loop.hpp>
 
 #include <vector>
@@ -12,11 +11,10 @@ namespace weft::op2 {
 struct BoundLoop {
   kernels::Bindings bindings;
   std::vector<const void*> pointers;
-  /// Pairs of a position in `pointers` and the argument whose entry of a LoopBody's `data` belongs there.
+  /// Pairs of a position in `pointers` and the argument whose values, partial result or row starts belong there.
   std::vector<std::pair<int, int>> data_pointers;
 };
 
-/// Throws if the arguments do not fit the parameters.
-BoundLoop bind_arguments(const Loop& loop, const std::vector<kernels::Parameter>& parameters);
+BoundLoop bind_arguments(const Loop& loop);
 
 }  // namespace weft::op2

@@ -20,11 +20,15 @@ class Data {
   /// These four are collective.
   View<const T> read() const { return View<const T>(storage_); }
   View<T> write() const { return View<T>(storage_); }
-  void zero() const { storage_->zero(); }
+  void zero() const { op2::zero(storage_); }
   std::uint64_t version() const { return storage_->version(); }
 
-  /// The owned values, without communication, so that one rank alone may call it. Valid until the next write.
-  std::span<const T> local() const { return {storage_->data<T>(), storage_->owned_values()}; }
+  /// The owned values, without communication, so that one rank alone may call it. Valid until the next write. On several
+  /// ranks it throws while a queued loop has yet to change them.
+  std::span<const T> local() const {
+    storage_->open_locally();
+    return {storage_->data<T>(), storage_->owned_values()};
+  }
 
   const std::shared_ptr<Storage>& storage() const { return storage_; }
   bool operator==(const Data&) const = default;

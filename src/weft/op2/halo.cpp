@@ -4,11 +4,39 @@
 #include <weft/base/fail.hpp>
 
 #include <cstring>
+#include <map>
 
 namespace weft::op2 {
 namespace {
 
-std::int64_t bytes_sent = 0;
+std::int64_t bytes_sent = 0, messages_sent = 0;
+
+// Starts one message for each neighbour, made of its parts of all cargoes. Returns how many those are.
+template <class Operation>
+std::size_t start_messages(const Operation& operation, const std::vector<Cargo>& cargoes, const Halo::Side* Cargo::* end,
+                           AdjacencyList<std::byte>& buffer, std::vector<MPI_Request>& requests) {
+  struct Parts {
+    std::vector<int> bytes;
+    std::vector<MPI_Aint> starts;
+  };
+  std::map<int, Parts> by_rank;
+  for (std::size_t k = 0; k < cargoes.size(); ++k) {
+    const Halo::Side& side = *(cargoes[k].*end);
+    for (std::size_t n = 0; n < side.ranks.size(); ++n) {
+      Parts& parts = by_rank[side.ranks[n]];
+      parts.bytes.push_back(static_cast<int>(side.elements[n].size() * cargoes[k].item_bytes));
+      parts.starts.push_back(buffer.offsets[k] + side.elements.offsets[n] * cargoes[k].item_bytes);
+    }
+  }
+  for (const auto& [rank, parts] : by_rank) {
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_create_hindexed(static_cast<int>(parts.bytes.size()), parts.bytes.data(), parts.starts.data(), MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    operation(buffer.values.data(), 1, type, rank, 0, world().handle(), &requests.emplace_back());
+    MPI_Type_free(&type);
+  }
+  return by_rank.size();
+}
 
 }  // namespace
 
@@ -46,43 +74,48 @@ Halo make_halo(std::int32_t owned, std::span<const Owner> ghosts) {
   return {.ghosts = Halo::Side(std::move(copies)), .mirrors = Halo::Side(std::move(mirrors))};
 }
 
-Transfer::Transfer(const Halo::Side& from, const Halo::Side& to, const std::byte* items, std::size_t item_bytes)
-    : to_(&to),
-      item_bytes_(item_bytes),
-      sent_(from.elements.values.size() * item_bytes),
-      received_(to.elements.values.size() * item_bytes) {
-  const auto start = [&](auto operation, const Halo::Side& side, std::vector<std::byte>& buffer) {
-    for (std::size_t n = 0; n < side.ranks.size(); ++n) {
-      operation(buffer.data() + side.elements.offsets[n] * item_bytes,
-                static_cast<int>(side.elements[n].size() * item_bytes), MPI_BYTE, side.ranks[n], 0, world().handle(),
-                &requests_.emplace_back());
-    }
-  };
-  start(MPI_Irecv, to, received_);
-  // Consecutive elements, such as the blocks of a matrix's ghost rows, are packed in one copy.
-  const std::vector<std::int32_t>& elements = from.elements.values;
+void pack(const Halo::Side& side, const std::byte* items, std::size_t item_bytes, std::vector<std::byte>& packed) {
+  const std::vector<std::int32_t>& elements = side.elements.values;
+  packed.reserve(packed.size() + elements.size() * item_bytes);
+  // Consecutive elements, such as the blocks of a matrix's ghost rows, take one copy.
   for (std::size_t first = 0, last = 0; first < elements.size(); first = last) {
     last = first + 1;
     while (last < elements.size() && elements[last] == elements[last - 1] + 1) ++last;
-    std::memcpy(sent_.data() + first * item_bytes, items + elements[first] * item_bytes, (last - first) * item_bytes);
+    const std::byte* start = items + elements[first] * item_bytes;
+    packed.insert(packed.end(), start, start + (last - first) * item_bytes);
   }
-  start(MPI_Isend, from, sent_);
-  bytes_sent += std::ssize(sent_);
 }
 
-std::span<const std::byte> Transfer::finish() {
+Transfer::Transfer(std::vector<Cargo> cargoes) : cargoes_(std::move(cargoes)) {
+  for (const Cargo& cargo : cargoes_) {
+    received_.values.resize(received_.values.size() + cargo.to->elements.values.size() * cargo.item_bytes);
+    received_.end_row();
+  }
+  start_messages(MPI_Irecv, cargoes_, &Cargo::to, received_, requests_);
+  for (const Cargo& cargo : cargoes_) {
+    pack(*cargo.from, cargo.items, cargo.item_bytes, sent_.values);
+    sent_.end_row();
+  }
+  messages_sent += start_messages(MPI_Isend, cargoes_, &Cargo::from, sent_, requests_);
+  bytes_sent += std::ssize(sent_.values);
+}
+
+std::span<const std::byte> Transfer::finish(std::size_t cargo) {
   if (!requests_.empty()) MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-  return received_;
+  requests_.clear();
+  return received_[cargo];
 }
 
-void Transfer::finish_into(std::byte* items) {
-  const std::byte* item = finish().data();
-  for (const std::int32_t element : to_->elements.values) {
-    std::memcpy(items + element * item_bytes_, item, item_bytes_);
-    item += item_bytes_;
+void Transfer::finish_into(std::byte* items, std::size_t cargo) {
+  const std::size_t item_bytes = cargoes_[cargo].item_bytes;
+  const std::byte* item = finish(cargo).data();
+  for (const std::int32_t element : cargoes_[cargo].to->elements.values) {
+    std::memcpy(items + element * item_bytes, item, item_bytes);
+    item += item_bytes;
   }
 }
 
 std::int64_t halo_bytes_sent() { return bytes_sent; }
+std::int64_t halo_messages_sent() { return messages_sent; }
 
 }  // namespace weft::op2

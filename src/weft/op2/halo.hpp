@@ -34,27 +34,38 @@ struct Halo {
 /// The halo of a set whose elements from `owned` on are copies of `ghosts`. Collective.
 Halo make_halo(std::int32_t owned, std::span<const Owner> ghosts);
 
-/// Items of equal size on their way from one side of a halo to the other. All ranks start transfers in one order.
+/// `items[e]` for each element e of `from`, of which one arrives for each element of `to`.
+struct Cargo {
+  const Halo::Side *from, *to;
+  const std::byte* items;
+  std::size_t item_bytes;
+};
+
+/// Cargoes on their way across halos, in one message for each neighbour. All ranks start transfers in one order.
 class Transfer {
  public:
-  /// Starts sending `items[e]` for each element e of `from`, and receiving one item for each element of `to`.
-  Transfer(const Halo::Side& from, const Halo::Side& to, const std::byte* items, std::size_t item_bytes);
+  explicit Transfer(std::vector<Cargo> cargoes);
+  Transfer(const Halo::Side& from, const Halo::Side& to, const std::byte* items, std::size_t item_bytes)
+      : Transfer({Cargo{&from, &to, items, item_bytes}}) {}
 
-  /// Waits, and returns the items received, in the order of `to.elements.values`.
-  std::span<const std::byte> finish();
+  /// Waits, and returns the items of one cargo, in the order of `to.elements.values`.
+  std::span<const std::byte> finish(std::size_t cargo = 0);
 
-  /// Waits, and copies each item received to its element of `items`.
-  void finish_into(std::byte* items);
+  /// Waits, and copies each item of one cargo to its element of `items`.
+  void finish_into(std::byte* items, std::size_t cargo = 0);
 
  private:
-  const Halo::Side* to_;
-  std::size_t item_bytes_;
-  std::vector<std::byte> sent_, received_;
+  std::vector<Cargo> cargoes_;
+  AdjacencyList<std::byte> sent_, received_;  // by cargo
   std::vector<MPI_Request> requests_;
 };
 
-/// Bytes that transfers have sent from this rank so far.
+/// The items of a side's elements, in its order.
+void pack(const Halo::Side& side, const std::byte* items, std::size_t item_bytes, std::vector<std::byte>& packed);
+
+/// What transfers have sent from this rank so far.
 std::int64_t halo_bytes_sent();
+std::int64_t halo_messages_sent();
 
 /// Copies each owner's `dim` values to its ghosts, in a plain array over a set with its ghosts. Collective.
 template <class T>

@@ -1,115 +1,148 @@
 #include <weft/op2/kernel.hpp>
 
 #include <weft/base/communicator.hpp>
-#include <weft/kernels/cost.hpp>
-#include <weft/kernels/emit/emit.hpp>
-#include <weft/kernels/jit/library.hpp>
-#include <weft/kernels/optimise.hpp>
-#include <weft/op2/binder.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/base/recent_cache.hpp>
+#include <weft/op2/chains/queue.hpp>
+#include <weft/op2/tracing/row_lengths.hpp>
+#include <weft/op2/tracing/signature.hpp>
 
 #include <map>
-#include <optional>
 
 namespace weft::op2 {
 namespace {
 
-struct Compiled {
-  kernels::Library library;
-  kernels::RangeFunction function;
-  std::size_t scratch_bytes;
-};
+constexpr int max_traced_entries = 100'000;
+
+[[noreturn]] void report(const Loop& loop, const Tape::Fault& fault) {
+  std::string text = fmt::format("the kernel {}", fault.description);
+  if (fault.size >= 0) text += fmt::format(" {}, but the size there is {}", fault.index, fault.size);
+  if (fault.argument >= 0) refuse(loop, fault.argument, text);
+  fail("loop '{}': {}", loop.name, text);
+}
+
+std::string_view bytes_of(const Tape& tape) {
+  return {reinterpret_cast<const char*>(tape.steps.data()), tape.steps.size() * sizeof(Tape::Step)};
+}
+
+// A plain callable would see one entry's change in the other, but traced entries are separate values.
+void require_distinct_targets(const Loop& loop, std::size_t k) {
+  const Storage& dat = *loop.args[k].storage;
+  std::vector<std::int32_t> targets;
+  for (std::int32_t position = 0; position < loop.elements.size(); ++position) {
+    const std::int32_t element = loop.elements[position];
+    targets.clear();
+    for (const Arg& arg : loop.args) {
+      if (arg.storage.get() != &dat) continue;
+      if (!arg.map) refuse(loop, k, "a Kernel cannot have rw on one Dat both directly and through a map; use a plain callable");
+      targets.insert(targets.end(), arg.targets(element).begin(), arg.targets(element).end());
+    }
+    std::ranges::sort(targets);
+    if (const auto twice = std::ranges::adjacent_find(targets); twice != targets.end()) {
+      refuse(loop, k, fmt::format("element {} has rw on target {} twice; use inc, or a plain callable", element, *twice));
+    }
+  }
+}
+
+void check_shared_updates(const Loop& loop) {
+  static RecentCache<bool> passed(256);
+  for (std::size_t k = 0; k < loop.args.size(); ++k) {
+    if (!loop.args[k].map || loop.args[k].access != Access::rw) continue;
+    passed.get(routes_key(loop, *loop.args[k].storage), [&] {
+      world().fail_together([&] { require_distinct_targets(loop, k); });
+      return true;
+    });
+  }
+}
 
 }  // namespace
 
-struct Kernel::State {
-  kernels::Kernel optimised;
-  std::int64_t flops;
-  std::map<std::pair<const kernels::Target*, kernels::Bindings>, Compiled> variants;
-};
-
-namespace {
-
-// One C file with a function for each distinct way in which a kernel is bound.
-class Source {
+class Kernel::State {
  public:
-  explicit Source(const kernels::Target& target) : target_(target) {}
+  State(std::string name, Tracer tracer) : name(std::move(name)), tracer_(tracer) {}
 
-  void add(Kernel::State& kernel, const kernels::Bindings& bindings) {
-    const auto same = [&](const Entry& entry) { return entry.kernel == &kernel && entry.bindings == bindings; };
-    if (std::ranges::any_of(entries_, same)) return;
-    const std::string name = "loop" + std::to_string(entries_.size());
-    const kernels::EmittedLoop emitted = emit_loop(name, kernel.optimised, bindings, target_);
-    text_ += (text_.empty() ? emit_prelude(target_) : "") + "\n" + emitted.text;
-    entries_.push_back({&kernel, bindings, name, emitted.scratch_bytes});
+  Call call_for(Loop loop) {
+    if (loop.args.size() != tracer_.arguments) {
+      fail("loop '{}' has {} arguments, but its kernel takes {}", loop.name, loop.args.size(), tracer_.arguments);
+    }
+    key_.clear();
+    Signature::describe(loop, key_);
+    auto known = variants_.find(key_);
+    if (known == variants_.end()) {
+      known = variants_.emplace(key_, first_trace(loop)).first;
+    } else {
+      require_same_trace(loop, known->second);
+    }
+    return {std::move(loop), Call::Kind::generated, known->second.kernel};
   }
 
-  const std::string& text() const { return text_; }
+  const std::string name;
 
-  void compile() const {
-    const kernels::Library library(text_, target_);
-    for (const auto& [kernel, bindings, name, scratch_bytes] : entries_) {
-      kernel->variants.try_emplace({&target_, bindings}, Compiled{library, library.function(name), scratch_bytes});
+ private:
+  struct Variant {
+    Signature signature;
+    std::string trace;
+    IrKernel kernel;
+  };
+
+  template <class Work>
+  static void reporting_faults(const Loop& loop, const Work& work) {
+    try {
+      work();
+    } catch (const Tape::Fault& fault) {
+      report(loop, fault);
     }
   }
 
- private:
-  struct Entry {
-    Kernel::State* kernel;
-    kernels::Bindings bindings;
-    std::string name;
-    std::size_t scratch_bytes;
-  };
-  const kernels::Target& target_;
-  std::string text_;
-  std::vector<Entry> entries_;
+  Variant first_trace(const Loop& loop) {
+    for (std::size_t k = 0; k < loop.args.size(); ++k) {
+      if (loop.args[k].size() <= max_traced_entries) continue;
+      refuse(loop, k, fmt::format("a Kernel takes up to {} values in one argument; use a plain callable", max_traced_entries));
+    }
+    Signature signature(loop);
+    world().fail_together([&] { reporting_faults(loop, [&] { signature.trace(tracer_.call, tape_); }); });
+    std::string trace(bytes_of(tape_));
+    const std::vector<std::size_t> hashes = world().all_gather(std::hash<std::string>()(trace));
+    if (std::ranges::count(hashes, hashes.front()) != std::ssize(hashes)) {
+      fail("loop '{}': the kernel uses a variable that differs between ranks; pass such values in a Dat", loop.name);
+    }
+    // Kernels that are made anew in every time step share their code and their plans.
+    static RecentCache<IrKernel> known(256);
+    const IrKernel kernel = known.get(key_of(key_.size()) + key_ + trace, [&] {
+      kernels::Kernel definition;
+      reporting_faults(loop, [&] { definition = signature.lowered(tape_); });
+      return IrKernel(std::move(definition), Optimisation::noop);
+    });
+    return {std::move(signature), std::move(trace), kernel};
+  }
+
+  // A lambda without captures can still read a global variable, whose first value would stay in the compiled code.
+  void require_same_trace(const Loop& loop, Variant& variant) {
+    reporting_faults(loop, [&] { variant.signature.trace(tracer_.call, tape_); });
+    if (bytes_of(tape_) == variant.trace) return;
+    fail("loop '{}': the kernel uses a variable that has changed since it was compiled; pass it as an op2::Global", loop.name);
+  }
+
+  Tracer tracer_;
+  std::map<std::string, Variant> variants_;
+  std::string key_;  // kept, like the tape, to spare each launch the allocations
+  Tape tape_;
 };
 
-void run(const KernelLoop& call, const BoundLoop& bound, const Compiled& compiled) {
-  const auto body = [&](std::int32_t begin, std::int32_t end, void* const* data) {
-    thread_local Buffer scratch;
-    thread_local std::vector<const void*> pointers;
-    if (scratch.bytes() < compiled.scratch_bytes) scratch = Buffer(compiled.scratch_bytes);
-    pointers = bound.pointers;
-    for (const auto& [position, argument] : bound.data_pointers) pointers[position] = data[argument];
-    compiled.function(begin, end, const_cast<void* const*>(pointers.data()), scratch.data());
-  };
-  std::function<void()> action = [&] { execute(call.loop, call.kernel.flops(), body); };
-  for (const Arg& arg : call.loop.args) {
-    if (arg.matrix) action = [&arg, action] { arg.matrix->add(action); };
+Kernel::Kernel(std::string name, Tracer tracer) : state_(std::make_shared<State>(std::move(name), tracer)) {}
+
+const std::string& Kernel::name() const { return state_->name; }
+
+void Kernel::launch(Loop loop) const {
+  validate(loop);
+  check_shared_updates(loop);
+  if (std::ranges::none_of(loop.args, &Arg::is_ragged)) {
+    Call call = state_->call_for(std::move(loop));
+    return submit({&call, 1});
   }
-  action();
-}
-
-}  // namespace
-
-Kernel::Kernel(kernels::Kernel definition, Optimisation level)
-    : state_(std::make_shared<State>(State{optimise(std::move(definition), level)})) {
-  state_->flops = count_flops(state_->optimised.values());
-}
-
-std::int64_t Kernel::flops() const { return state_->flops; }
-
-void par_loops(std::span<const KernelLoop> loops) {
-  const kernels::Target& target = kernels::host_target();
-  std::vector<BoundLoop> bound;
-  Source source(target);
-  for (const auto& [kernel, loop] : loops) {
-    const kernels::Bindings& bindings =
-        bound.emplace_back(bind_arguments(loop, kernel.state().optimised.parameters)).bindings;
-    if (!kernel.state().variants.contains({&target, bindings})) source.add(kernel.state(), bindings);
-  }
-  if (world().any(!source.text().empty())) source.compile();
-  for (std::size_t k = 0; k < loops.size(); ++k) {
-    run(loops[k], bound[k], loops[k].kernel.state().variants.at({&target, bound[k].bindings}));
-  }
-}
-
-std::string generated_code(std::span<const KernelLoop> loops) {
-  Source source(kernels::host_target());
-  for (const auto& [kernel, loop] : loops) {
-    source.add(kernel.state(), bind_arguments(loop, kernel.state().optimised.parameters).bindings);
-  }
-  return source.text();
+  std::vector<Call> calls;
+  for (Loop& part : split_by_row_lengths(loop)) calls.push_back(state_->call_for(std::move(part)));
+  submit(calls);
 }
 
 }  // namespace weft::op2

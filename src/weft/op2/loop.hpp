@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace weft::op2 {
@@ -16,15 +17,32 @@ struct Loop {
   std::vector<Arg> args;
 };
 
+template <class... Args>
+Loop make_loop(std::string name, Subset elements, Args&&... args) {
+  Loop loop{std::move(name), std::move(elements)};
+  loop.args.reserve(sizeof...(args));
+  (loop.args.push_back(std::forward<Args>(args)), ...);
+  return loop;
+}
+
 /// Throws, naming the loop and the argument, if sets do not match or the descriptors have no defined result.
+/// Collective.
 void validate(const Loop& loop);
 
+/// Throws an Error about one of a loop's arguments.
+[[noreturn]] void refuse(const Loop& loop, std::size_t argument, std::string_view fault);
+
+/// The same for all loops that reach a Dat in the same ways from the same elements.
+std::string routes_key(const Loop& loop, const Storage& dat);
+
 /// Runs the kernel on positions [begin, end) of the loop's elements. `data` has a pointer to each Dat's or Global's
-/// values; for a reduction it is to a partial result of this call's own.
+/// values; for a reduction it is to a partial result of this thread's own.
 using LoopBody = std::function<void(std::int32_t begin, std::int32_t end, void* const* data)>;
 
-/// Runs a valid loop on all threads, with the halo exchanges and reductions that its descriptors call for.
-/// `flops` is the work per element, or 0 if that is unknown. Collective.
-void execute(const Loop& loop, std::int64_t flops, const LoopBody& body);
+/// Validates and runs a loop over a plain callable at once, or leaves it to the LoopChain if `may_wait`. Collective.
+void launch(Loop loop, LoopBody body, bool may_wait);
+
+/// Whether a LoopChain holds loops at present.
+bool is_chain_open();
 
 }  // namespace weft::op2

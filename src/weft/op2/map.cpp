@@ -2,36 +2,69 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/base/serial.hpp>
 
 #include <algorithm>
 
 namespace weft::op2 {
 
-Map::Map(const Set& from, const Set& to, int arity, std::vector<std::int32_t> values, std::string name) {
-  std::int32_t core_size = 0;
+Map::Map(const Set& from, const Set& to, int arity, std::vector<std::int32_t> values, std::string name)
+    : Map(State{std::move(name), from, to, arity, std::move(values)}) {}
+
+Map::Map(State state) {
+  const std::vector<std::int32_t>& values = state.values;
+  const std::vector<std::int64_t>& starts = state.starts;
+  // The element whose row holds a value, and the value's place in that row.
+  const auto locate = [&](auto value) -> std::pair<std::int64_t, std::int64_t> {
+    const std::int64_t position = value - values.begin();
+    if (starts.empty()) return {position / state.arity, position % state.arity};
+    const auto start = std::ranges::upper_bound(starts, position) - 1;
+    return {start - starts.begin(), position - *start};
+  };
+  const auto first_beyond = [&](auto start, std::int32_t size) {
+    return std::find_if(start, values.end(), [size](std::int32_t value) { return value < 0 || value >= size; });
+  };
   world().fail_together([&] {
-    if (arity < 1) fail("map '{}' needs an arity of at least 1, not {}", name, arity);
-    if (std::ssize(values) != std::int64_t{from.size()} * arity) {
-      fail("map '{}' needs {} entries for each of the {} elements of '{}', but has {} in all", name, arity, from.size(),
-           from.name(), values.size());
+    if (starts.empty() && state.arity < 1) fail("map '{}' needs an arity of at least 1, not {}", state.name, state.arity);
+    if (starts.empty() && std::ssize(values) != std::int64_t{state.from.size()} * state.arity) {
+      fail("map '{}' needs {} entries for each of the {} elements of '{}', but has {} in all", state.name, state.arity,
+           state.from.size(), state.from.name(), values.size());
     }
-    const auto first_beyond = [&](auto start, std::int32_t size) {
-      return std::find_if(start, values.end(), [size](std::int32_t value) { return value < 0 || value >= size; });
-    };
-    const auto ghost = first_beyond(values.begin(), to.size());
-    core_size = static_cast<std::int32_t>((ghost - values.begin()) / arity);
-    if (const auto stray = first_beyond(ghost, to.size_with_ghosts()); stray != values.end()) {
-      const auto position = stray - values.begin();
-      fail("entry {} of element {} in map '{}' is {}, but '{}' has {} elements", position % arity, position / arity,
-           name, *stray, to.name(), to.size_with_ghosts());
+    const auto ghost = first_beyond(values.begin(), state.to.size());
+    state.core_size = static_cast<std::int32_t>(locate(ghost).first);
+    if (const auto stray = first_beyond(ghost, state.to.size_with_ghosts()); stray != values.end()) {
+      fail("entry {} of element {} in map '{}' is {}, but '{}' has {} elements", locate(stray).second,
+           locate(stray).first, state.name, *stray, state.to.name(), state.to.size_with_ghosts());
     }
   });
-  state_ = std::make_shared<const State>(State{std::move(name), from, to, arity, std::move(values), core_size});
+  state.serial = new_serial();
+  state_ = std::make_shared<const State>(std::move(state));
 }
 
 MapEntry Map::operator[](int index) const {
+  if (starts() != nullptr) fail("map '{}' has rows of different lengths, so loops reach it by whole rows", name());
   if (index < 0 || index >= arity()) fail("map '{}' has arity {}, so it has no entry {}", name(), arity(), index);
   return {*this, index};
+}
+
+RaggedMap::RaggedMap(const Set& from, const Set& to, std::vector<std::int64_t> starts, std::vector<std::int32_t> values,
+                     std::string name)
+    : rows_(checked({std::move(name), from, to, 0, std::move(values), std::move(starts)})) {}
+
+Map::State RaggedMap::checked(Map::State state) {
+  const std::vector<std::int64_t>& starts = state.starts;
+  world().fail_together([&] {
+    if (std::ssize(starts) != state.from.size() + 1 || starts.front() != 0 || starts.back() != std::ssize(state.values)) {
+      fail("map '{}' needs a start for each of the {} elements of '{}', from 0 on, and then the number of its entries, {}",
+           state.name, state.from.size(), state.from.name(), state.values.size());
+    }
+    for (std::size_t row = 0; row + 1 < starts.size(); ++row) {
+      if (starts[row + 1] < starts[row]) fail("row {} of map '{}' ends before it starts", row, state.name);
+      state.arity = std::max(state.arity, static_cast<int>(starts[row + 1] - starts[row]));
+    }
+  });
+  state.arity = world().max(state.arity);
+  return state;
 }
 
 }  // namespace weft::op2

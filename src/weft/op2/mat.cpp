@@ -9,6 +9,16 @@
 
 namespace weft::op2 {
 
+std::shared_ptr<MatStorage> (*make_mat_storage)(const Sparsity&, int, int) = nullptr;
+
+namespace {
+
+void check_block_shape(const std::string& name, int row_dim, int column_dim) {
+  if (row_dim < 1 || column_dim < 1) fail("'{}' cannot have blocks of {} x {}", name, row_dim, column_dim);
+}
+
+}  // namespace
+
 Mat::State::State(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat format,
                   std::shared_ptr<MatStorage> storage, std::string name)
     : sparsity(std::move(sparsity)),
@@ -18,7 +28,7 @@ Mat::State::State(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat f
       name(std::move(name)),
       storage_(std::move(storage)),
       row_starts_(large_vector<double*>(this->sparsity.rows().size_with_ghosts())) {
-  if (row_dim < 1 || column_dim < 1) fail("'{}' cannot have blocks of {} x {}", this->name, row_dim, column_dim);
+  check_block_shape(this->name, row_dim, column_dim);
 }
 
 void Mat::State::borrow() {
@@ -109,11 +119,22 @@ Mat::Mat(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat format, st
     : state_(std::make_shared<State>(std::move(sparsity), row_dim, column_dim, format, std::move(storage),
                                      std::move(name))) {}
 
+Mat::Mat(const Sparsity& sparsity, int row_dim, int column_dim, std::string name) {
+  check_block_shape(name, row_dim, column_dim);
+  *this = {sparsity, row_dim, column_dim, MatrixFormat::scalar_rows, make_mat_storage(sparsity, row_dim, column_dim), std::move(name)};
+  zero();
+}
+
 const Sparsity& Mat::sparsity() const { return state_->sparsity; }
 int Mat::row_dim() const { return state_->row_dim; }
 int Mat::column_dim() const { return state_->column_dim; }
 MatrixFormat Mat::format() const { return state_->format; }
 const std::string& Mat::name() const { return state_->name; }
+MatStorage& Mat::storage() const { return state_->storage(); }
+
+void Mat::zero() const {
+  refill([] {});
+}
 
 void Mat::add(const std::function<void()>& loops) const { state_->change(false, loops); }
 void Mat::refill(const std::function<void()>& loops) const { state_->change(true, loops); }

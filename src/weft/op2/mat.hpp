@@ -25,9 +25,16 @@ class MatStorage {
   virtual void give_back() = 0;
 };
 
+/// Makes the storage of a Mat that is given none. The solvers set it when the program starts.
+extern std::shared_ptr<MatStorage> (*make_mat_storage)(const Sparsity&, int row_dim, int column_dim);
+
 /// A sparse matrix of dense blocks, into which loops add in place.
 class Mat {
  public:
+  /// Zeros, in a matrix of the solver library. Collective.
+  explicit Mat(const Sparsity& sparsity, int row_dim = 1, int column_dim = 1, std::string name = "matrix");
+
+  /// Over values that lie elsewhere.
   Mat(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat format, std::shared_ptr<MatStorage> storage,
       std::string name = "matrix");
 
@@ -36,6 +43,10 @@ class Mat {
   int column_dim() const;
   MatrixFormat format() const;
   const std::string& name() const;
+  MatStorage& storage() const;
+
+  /// Collective.
+  void zero() const;
 
   /// Runs loops that add to the matrix, borrowing its values and exchanging its ghost rows once for all. Collective.
   void add(const std::function<void()>& loops) const;

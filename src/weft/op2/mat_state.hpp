@@ -13,7 +13,9 @@ class Mat::State {
         std::string name);
 
   /// Where loops add to each row of blocks, owned or ghost. The entries are valid during change().
-  double* const* row_starts() const { return row_starts_.data(); }
+  double** row_starts() { return row_starts_.data(); }
+
+  MatStorage& storage() const { return *storage_; }
 
   /// Borrows the values round some loops, and then carries staged rows to their places. Calls may nest. Collective.
   void change(bool from_zero, const std::function<void()>& loops);

@@ -2,6 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/base/serial.hpp>
 
 #include <algorithm>
 
@@ -14,7 +15,7 @@ struct Set::State {
   Halo halo;
   std::vector<std::int64_t> starts;  // the first global index of each rank, then the global size
   int rank;
-  std::shared_ptr<std::shared_ptr<Plans>> plans = std::make_shared<std::shared_ptr<Plans>>();
+  std::uint64_t serial = new_serial();
 };
 
 Set::Set(std::int32_t size, std::string name) : Set(size, {}, std::move(name)) {}
@@ -36,6 +37,7 @@ std::int32_t Set::size_with_ghosts() const { return state_->size + static_cast<s
 std::int64_t Set::global_size() const { return state_->starts.back(); }
 std::int64_t Set::first_global_index() const { return state_->starts[state_->rank]; }
 std::span<const Owner> Set::ghosts() const { return state_->ghosts; }
+std::uint64_t Set::serial() const { return state_->serial; }
 const Halo& Set::halo() const { return state_->halo; }
 
 std::int64_t Set::global_index(std::int32_t local) const {
@@ -44,10 +46,7 @@ std::int64_t Set::global_index(std::int32_t local) const {
   return state_->starts[owner.rank] + owner.index;
 }
 
-Subset::Subset(const Set& set) : set_(set), global_size_(set.global_size()), plans_(set.state_->plans) {}
-
-Subset::Subset(const Set& set, std::vector<std::int32_t> elements)
-    : set_(set), plans_(std::make_shared<std::shared_ptr<Plans>>()) {
+Subset::Subset(const Set& set, std::vector<std::int32_t> elements) : set_(set) {
   if (!std::is_sorted(elements.begin(), elements.end())) std::sort(elements.begin(), elements.end());
   elements.erase(std::unique(elements.begin(), elements.end()), elements.end());
   world().fail_together([&] {
@@ -55,10 +54,8 @@ Subset::Subset(const Set& set, std::vector<std::int32_t> elements)
     fail("a subset of '{}' lists element {}, but the set has {} elements", set.name(),
          elements.front() < 0 ? elements.front() : elements.back(), set.size());
   });
-  global_size_ = world().sum<std::int64_t>(std::ssize(elements));
-  elements_ = std::make_shared<const std::vector<std::int32_t>>(std::move(elements));
+  const auto global_size = world().sum<std::int64_t>(std::ssize(elements));
+  list_ = std::make_shared<const List>(List{std::move(elements), global_size, new_serial()});
 }
-
-std::int32_t Subset::size() const { return elements_ ? static_cast<std::int32_t>(elements_->size()) : set_.size(); }
 
 }  // namespace weft::op2

@@ -10,8 +10,6 @@
 
 namespace weft::op2 {
 
-struct Plans;
-
 /// Things to loop over or to keep data on. Each rank numbers the ones it owns from 0, and its ghosts after them.
 /// Like all of op2's classes this is a handle: copies share one set.
 class Set {
@@ -32,10 +30,12 @@ class Set {
   std::span<const Owner> ghosts() const;
   const Halo& halo() const;
 
+  /// A number that nothing else in this run has.
+  std::uint64_t serial() const;
+
   bool operator==(const Set&) const = default;
 
  private:
-  friend class Subset;
   struct State;
   std::shared_ptr<const State> state_;
 };
@@ -44,26 +44,29 @@ class Set {
 class Subset {
  public:
   /// All of them.
-  Subset(const Set& set);
+  Subset(Set set) : set_(std::move(set)) {}
   /// Those listed, each once and in increasing order whatever the list's. Collective.
   Subset(const Set& set, std::vector<std::int32_t> elements);
 
   const Set& set() const { return set_; }
-  std::int32_t size() const;
-  std::int64_t global_size() const { return global_size_; }
-  std::int32_t operator[](std::int32_t position) const { return elements_ ? (*elements_)[position] : position; }
+  std::int32_t size() const { return list_ ? static_cast<std::int32_t>(list_->elements.size()) : set_.size(); }
+  std::int64_t global_size() const { return list_ ? list_->global_size : set_.global_size(); }
+  std::int32_t operator[](std::int32_t position) const { return list_ ? list_->elements[position] : position; }
 
   /// The list of elements, or null for the whole set.
-  const std::vector<std::int32_t>* elements() const { return elements_.get(); }
+  const std::vector<std::int32_t>* elements() const { return list_ ? &list_->elements : nullptr; }
 
-  /// The schedules that loops have worked out for these elements.
-  std::shared_ptr<Plans>& plans() const { return *plans_; }
+  /// That of the set, if this is all of it.
+  std::uint64_t serial() const { return list_ ? list_->serial : set_.serial(); }
 
  private:
+  struct List {
+    std::vector<std::int32_t> elements;
+    std::int64_t global_size;
+    std::uint64_t serial;
+  };
   Set set_;
-  std::int64_t global_size_;
-  std::shared_ptr<const std::vector<std::int32_t>> elements_;
-  std::shared_ptr<std::shared_ptr<Plans>> plans_;
+  std::shared_ptr<const List> list_;
 };
 
 }  // namespace weft::op2

@@ -129,11 +129,7 @@ const AdjacencyList<std::int32_t>& Sparsity::diagonal() const { return state_->d
 const AdjacencyList<std::int64_t>& Sparsity::off_diagonal() const { return state_->off_diagonal; }
 
 const Buffer& Sparsity::State::offsets(const MapPair& pair) const {
-  const auto known = std::ranges::find(couplings, pair);
-  if (known == couplings.end()) {
-    fail("the matrix's sparsity was not made for the maps '{}' and '{}'", pair.rows.name(), pair.columns.name());
-  }
-  return local.offsets[known - couplings.begin()];
+  return local.offsets.at(std::ranges::find(couplings, pair) - couplings.begin());
 }
 
 }  // namespace weft::op2

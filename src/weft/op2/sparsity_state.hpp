@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/base/serial.hpp>
 #include <weft/op2/local_pattern.hpp>
 
 #include <vector>
@@ -28,7 +29,9 @@ struct Sparsity::State {
   /// For each block of each contribution: its position in the diagonal part of its row, or ~position in the other.
   std::vector<std::int32_t> places;
 
-  /// Throws unless the pair is one of the couplings.
+  std::uint64_t serial = new_serial();
+
+  /// Of one of the couplings.
   const Buffer& offsets(const MapPair& pair) const;
 };
 

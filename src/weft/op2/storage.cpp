@@ -2,34 +2,11 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/base/fill.hpp>
-#include <weft/kernels/reduction.hpp>
+#include <weft/op2/chains/queue.hpp>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 namespace weft::op2 {
-namespace {
-
-// Marks ghost values that a loop has not written. No arithmetic yields these signalling NaNs.
-template <class T>
-T unwritten() {
-  if constexpr (std::is_same_v<T, double>) {
-    return std::bit_cast<double>(0x7ff4'5745'4654'0001);
-  } else {
-    invariant(std::is_same_v<T, float>, "integers are not written through a map that has ghosts");
-    return std::bit_cast<T>(0x7fa5'7001);
-  }
-}
-
-template <class T>
-bool same_bits(T a, T b) {
-  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-  return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
-}
-
-}  // namespace
 
 Storage::Storage(std::optional<Set> set, ScalarType type, int dim, std::string name)
     : set_(std::move(set)), type_(type), dim_(dim), name_(std::move(name)) {
@@ -43,21 +20,61 @@ std::uint64_t Storage::version() {
 }
 
 void Storage::notice_outside_writes() {
-  if (borrower_ && world().any(borrower_->take_writes())) ++version_;
+  if (!borrower_ || !world().any(borrower_->take_writes())) return;
+  ++version_;
+  ghosts_are_current = false;
 }
 
-void Storage::open(Access access, std::string_view user) {
+void Storage::require_values(std::string_view user) const {
+  if (!loss_.empty()) fail("'{}' needs the values of '{}', but {}; call zero() to use it afresh", user, name_, loss_);
+}
+
+void Storage::check(Access access, std::string_view user) {
   // Not agreed among ranks, which would cost every loop a reduction: an error on one rank ends the job.
   if (write_views_ > 0 || (read_views_ > 0 && access != Access::read)) {
     fail("'{}' {} '{}' while a view from {}() is alive; end the view's scope first", user,
          access == Access::read ? "reads" : "changes", name_, write_views_ > 0 ? "write" : "read");
   }
+  if (access != Access::write) require_values(user);
   notice_outside_writes();
+}
+
+void Storage::open(Access access, std::string_view user) {
+  check(access, user);
+  if (queued_writes_ > 0) complete_for(*this, Access::read);
+  if (access == Access::read || !is_queued()) return;
+  set_ ? complete_for(*this, access) : leave_copy_in_queue(*this);
+}
+
+void Storage::complete_locally() {
+  require_values("local()");
+  if (world().size() > 1) {
+    fail("local() cannot give '{}' yet: a queued loop changes it, and has to run on all ranks. Call read() on it, or "
+         "op2::complete(), on all ranks first", name_);
+  }
+  complete_for(*this, Access::read);
+}
+
+void Storage::open_for_borrower() {
+  open(Access::read, "petsc()");
+  if (is_queued()) complete_for(*this, Access::rw);
 }
 
 void Storage::close_written() {
   ++version_;
+  ghosts_are_current = false;
   if (borrower_) borrower_->notice_write();
+}
+
+void Storage::enter(Access access) {
+  has_been_queued_ = true;
+  ++(access == Access::read ? queued_reads_ : queued_writes_);
+  if (access != Access::read) ++version_;
+}
+
+void Storage::leave(Access access) {
+  --(access == Access::read ? queued_reads_ : queued_writes_);
+  if (access != Access::read && borrower_) borrower_->notice_write();
 }
 
 void Storage::assign(std::span<const std::byte> values) {
@@ -70,48 +87,35 @@ void Storage::assign(std::span<const std::byte> values) {
   close_written();
 }
 
-void Storage::zero() {
-  open(Access::write, "zero");
-  clear({data(), buffer_.bytes()});
-  close_written();
-  ghost_version_ = version_;
+void Storage::update_ghosts() {
+  if (!set_ || ghosts_are_current) return;
+  op2::update_ghosts(set_->halo(), std::span(data(), buffer_.bytes()), static_cast<int>(element_bytes()));
+  ghosts_are_current = true;
 }
 
-std::optional<Transfer> Storage::start_ghost_update() {
-  if (!set_ || ghost_version_ == version_) return std::nullopt;
-  ghost_version_ = version_;
-  return Transfer(set_->halo().mirrors, set_->halo().ghosts, data(), element_bytes());
+void copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to) {
+  invariant(from != to && from->set() == to->set() && from->element_bytes() == to->element_bytes(), "a copy keeps the shape");
+  Call call{{"copy", *to->set(), {{Access::write, to}, {Access::read, from}}}, Call::Kind::built_in};
+  call.body = [bytes = to->element_bytes()](std::int32_t begin, std::int32_t end, void* const* data) {
+    std::copy_n(static_cast<const std::byte*>(data[1]) + begin * bytes, (end - begin) * bytes, static_cast<std::byte*>(data[0]) + begin * bytes);
+  };
+  submit({&call, 1});
 }
 
-void Storage::finish_ghost_update(std::optional<Transfer>& transfer) {
-  if (transfer) transfer->finish_into(data());
-}
-
-void Storage::prepare_ghosts(Access access) {
-  if (all_values() == owned_values()) return;
-  kernels::visit(type_, [&]<class T>(T) {
-    const T start = access == Access::write ? unwritten<T>() : kernels::neutral_value<T>(access);
-    std::fill(data<T>() + owned_values(), data<T>() + all_values(), start);
-  });
-}
-
-Transfer Storage::start_ghost_return() { return {set_->halo().ghosts, set_->halo().mirrors, data(), element_bytes()}; }
-
-void Storage::finish_ghost_return(Transfer& transfer, Access access) {
-  const std::byte* received = transfer.finish().data();
-  kernels::visit(type_, [&]<class T>(T value) {
-    for (const std::size_t element : set_->halo().mirrors.elements.values) {
-      for (T& target : std::span(data<T>() + element * dim_, dim_)) {
-        std::memcpy(&value, received, sizeof value);
-        received += sizeof value;
-        if (access != Access::write) {
-          kernels::reduce_into(target, value, access);
-        } else if (!same_bits(value, unwritten<T>())) {
-          target = value;
-        }
-      }
-    }
-  });
+void zero(const std::shared_ptr<Storage>& storage) {
+  const std::size_t bytes = storage->element_bytes();
+  if (storage->set()) {
+    Call call{{"zero", *storage->set(), {{Access::write, storage}}}, Call::Kind::built_in};
+    call.body = [bytes](std::int32_t begin, std::int32_t end, void* const* data) {
+      std::fill_n(static_cast<std::byte*>(data[0]) + begin * bytes, (end - begin) * bytes, std::byte{});
+    };
+    return submit({&call, 1});
+  }
+  storage->check(Access::write, "zero");
+  if (storage->is_queued()) leave_copy_in_queue(*storage);
+  std::fill_n(storage->data(), bytes, std::byte{});
+  storage->mark_overwritten();
+  storage->close_written();
 }
 
 }  // namespace weft::op2

@@ -40,15 +40,35 @@ class Storage {
   std::size_t owned_values() const { return static_cast<std::size_t>(dim_) * (set_ ? set_->size() : 1); }
   std::size_t all_values() const { return buffer_.bytes() / kernels::byte_size(type_); }
 
-  /// Grows with every write, so that derived data can tell when it is stale. Collective.
+  /// Grows with every write, queued or not, so that derived data can tell when it is stale. Collective.
   std::uint64_t version();
 
-  /// The gate. Throws if a live view conflicts with `access`; `user` names the caller for that message. Collective.
+  /// The gate. Runs the queued loops that `access` depends on, and throws if a live view conflicts with it; `user` names
+  /// the caller for that message. Collective.
   void open(Access access, std::string_view user);
+  /// The gate for a read on one rank alone.
+  void open_locally() {
+    if (queued_writes_ > 0 || is_lost()) complete_locally();
+  }
+  /// The gate before lend(). Collective.
+  void open_for_borrower();
   /// Ends an access that changed values.
   void close_written();
 
-  /// For use between open() and the end of the access, or by the Borrower.
+  /// The gate for a loop: check() before it joins the queue, which is collective, then enter(), and leave() once it has
+  /// run or been dropped.
+  void check(Access access, std::string_view user);
+  void enter(Access access);
+  void leave(Access access);
+  bool is_queued() const { return queued_reads_ + queued_writes_ > 0; }
+  bool has_been_queued() const { return has_been_queued_; }
+
+  /// Makes every read throw until all values are set again.
+  void mark_lost(std::string reason) { loss_ = std::move(reason); }
+  void mark_overwritten() { loss_.clear(); }
+  bool is_lost() const { return !loss_.empty(); }
+
+  /// For use between open() and the end of the access, by running loops, or by the Borrower.
   template <class T = std::byte>
   T* data() const {
     return buffer_.data<T>();
@@ -56,17 +76,10 @@ class Storage {
 
   /// Copies in the owned values. Collective.
   void assign(std::span<const std::byte> values);
-  void zero();
 
-  /// Starts copying owned values to their ghosts, unless those are current. Collective.
-  std::optional<Transfer> start_ghost_update();
-  void finish_ghost_update(std::optional<Transfer>& transfer);
-
-  /// Makes the ghosts ready for a loop that changes them by `access`, and afterwards carries those changes to their
-  /// owners, which apply them in rank order. Collective.
-  void prepare_ghosts(Access access);
-  Transfer start_ghost_return();
-  void finish_ghost_return(Transfer& transfer, Access access);
+  /// Copies owned values to their ghosts, unless those are current. Collective.
+  void update_ghosts();
+  bool ghosts_are_current = true;  ///< the same on all ranks
 
   void count_view(Access access, int change) { (access == Access::read ? read_views_ : write_views_) += change; }
 
@@ -75,6 +88,8 @@ class Storage {
 
  private:
   void notice_outside_writes();
+  void require_values(std::string_view user) const;
+  void complete_locally();
 
   std::optional<Set> set_;
   ScalarType type_;
@@ -82,9 +97,15 @@ class Storage {
   std::string name_;
   Buffer buffer_;
   std::uint64_t version_ = 0;
-  std::uint64_t ghost_version_ = 0;  // the ghosts are current when this is version_
   int read_views_ = 0, write_views_ = 0;
+  int queued_reads_ = 0, queued_writes_ = 0;
+  bool has_been_queued_ = false;
+  std::string loss_;
   std::unique_ptr<Borrower> borrower_;
 };
+
+/// These join the queue of loops, and need no compiler. A copy is between different Dats of one shape. Collective.
+void zero(const std::shared_ptr<Storage>& storage);
+void copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to);
 
 }  // namespace weft::op2

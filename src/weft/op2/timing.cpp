@@ -1,12 +1,13 @@
 #include <weft/op2/timer.hpp>
 
+#include <weft/base/environment.hpp>
 #include <weft/base/runtime.hpp>
 #include <weft/op2/mat_state.hpp>
+#include <weft/op2/scheduling.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <optional>
 
@@ -15,14 +16,11 @@ namespace {
 
 std::optional<std::map<std::string, LoopTiming>> records;
 
-bool report_is_requested() {
-  const char* value = std::getenv("WEFT_TIMING");
-  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
-}
+bool report_is_requested() { return is_switched_on("WEFT_TIMING"); }
 
 const bool registered = Runtime::add_service({.start =
                                                   [](int&, char**&) {
-                                                    if (report_is_requested()) start_timing();
+                                                    if (world().any(report_is_requested())) start_timing();
                                                   },
                                               .stop =
                                                   [] {
@@ -53,38 +51,46 @@ double bytes_moved(const op2::Loop& loop) {
 
 }  // namespace
 
-op2::Timer::Clock::time_point op2::Timer::now() { return records ? Clock::now() : Clock::time_point(); }
+bool op2::is_timing() { return records.has_value(); }
 
-op2::Timer::Timer(const Loop& loop, std::int64_t flops_per_element) {
-  if (!records) return;
+LoopTiming op2::timing_row(const Loop& loop, std::int64_t flops_per_element) {
   std::vector<std::string_view> names;
   for (const Arg& arg : loop.args) {
     if (std::ranges::count(names, arg.name()) == 0) names.push_back(arg.name());
   }
   // The flops tell apart forms whose data have the same names.
-  call_ = {.name = fmt::format("{} ({}){}", loop.name, fmt::join(names, ", "),
+  return {.name = fmt::format("{} ({}){}", loop.name, fmt::join(names, ", "),
                                flops_per_element > 0 ? fmt::format(", {} flops", flops_per_element) : ""),
-           .flops = static_cast<double>(flops_per_element) * loop.elements.size(),
+           .calls = 1,
+ .flops = static_cast<double>(flops_per_element) * loop.elements.size(),
            .bytes = bytes_moved(loop)};
 }
 
 op2::Timer::Timer(const Mat::State& matrix, const char* activity, std::size_t bytes) {
-  if (records) call_ = {.name = fmt::format("{} ({})", activity, matrix.name), .bytes = static_cast<double>(bytes)};
+  if (records) start({.name = fmt::format("{} ({})", activity, matrix.name), .calls = 1, .bytes = 1.0 * bytes});
 }
 
-op2::Timer::~Timer() {
-  if (call_.name.empty()) return;
-  LoopTiming& total = (*records)[call_.name];
-  ++total.calls;
-  total.seconds += std::chrono::duration<double>(now() - start_).count();
-  total.halo_seconds += call_.halo_seconds;
-  total.flops += call_.flops;
-  total.bytes += call_.bytes;
+void op2::Timer::start(const LoopTiming& call) {
+  call_ = call;
+  start_ = Clock::now();
 }
 
-void start_timing() { records.emplace(); }
+void op2::Timer::record() const {
+  LoopTiming& total = (*records)[call_->name];
+  total.calls += call_->calls;
+  total.seconds += std::chrono::duration<double>(Clock::now() - start_).count();
+  total.halo_seconds += call_->halo_seconds;
+  total.flops += call_->flops;
+  total.bytes += call_->bytes;
+}
+
+void start_timing() {
+  op2::complete();
+  records.emplace();
+}
 
 std::vector<LoopTiming> loop_timings() {
+  op2::complete();
   // Rank 0 says which loops there are, so that the reductions match even if names differ between ranks.
   std::map<std::string, LoopTiming> ours = records.value_or(std::map<std::string, LoopTiming>());
   std::vector<LoopTiming> timings;

@@ -16,7 +16,7 @@ struct LoopTiming {
   double bytes = 0;         ///< if each array that the loop reaches moves once, or twice where it is updated
 };
 
-/// Starts recording loops afresh. WEFT_TIMING=1 does this at start-up, and prints the report at the end.
+/// Starts recording loops afresh. WEFT_TIMING=1 does this at start-up, and prints the report at the end. Collective.
 void start_timing();
 
 /// The loops since then, slowest first, and the same as a table. Collective.

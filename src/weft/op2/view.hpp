@@ -16,10 +16,7 @@ class View {
   /// Collective.
   explicit View(std::shared_ptr<Storage> storage, bool with_ghosts = false) : storage_(std::move(storage)) {
     storage_->open(access, access == Access::read ? "read()" : "write()");
-    if (with_ghosts) {
-      auto transfer = storage_->start_ghost_update();
-      storage_->finish_ghost_update(transfer);
-    }
+    if (with_ghosts) storage_->update_ghosts();
     storage_->count_view(access, +1);
     values_ = {storage_->template data<T>(), with_ghosts ? storage_->all_values() : storage_->owned_values()};
   }

@@ -50,25 +50,31 @@ class LentVec final : public op2::Borrower {
   PetscObjectState seen_;
 };
 
-Vec lend(const op2::Dat<double>& dat) {
+}  // namespace
+
+Vec petsc(const op2::Dat<double>& dat) {
   op2::Storage& storage = *dat.storage();
-  storage.open(op2::Access::read, "petsc()");
+  storage.open_for_borrower();
   if (storage.borrower() == nullptr) storage.lend(std::make_unique<LentVec>(dat));
   return dynamic_cast<LentVec&>(*storage.borrower()).vec();
 }
 
-}  // namespace
+Mat petsc(const op2::Mat& matrix) {
+  const auto* storage = dynamic_cast<const MatrixStorage*>(&matrix.storage());
+  if (storage == nullptr) fail("'{}' was given a storage of its own, so PETSc does not hold it", matrix.name());
+  return storage->mat();
+}
 
 Mat petsc(const Matrix& matrix) { return matrix.storage().mat(); }
 
-Vec petsc(const Vector& vector) { return lend(vector.dat()); }
+Vec petsc(const Vector& vector) { return petsc(vector.dat()); }
 
 Vec petsc(const Function& function) {
   if (function.space().is_part()) {
     fail("'{}' is a view, whose values lie among those of the whole function: give petsc() that, or a copy()",
          function.name());
   }
-  return lend(function.dat());
+  return petsc(function.dat());
 }
 
 }  // namespace weft

@@ -13,4 +13,8 @@ Mat petsc(const Matrix& matrix);
 Vec petsc(const Vector& vector);
 Vec petsc(const Function& function);
 
+/// The same for the data of parallel loops.
+Mat petsc(const op2::Mat& matrix);
+Vec petsc(const op2::Dat<double>& dat);
+
 }  // namespace weft

@@ -1,49 +1,106 @@
 #include <weft/tiling/colouring.hpp>
 
-#include <bit>
+#include <algorithm>
 #include <utility>
 
 namespace weft::tiling {
+namespace {
 
-std::vector<int> colour_blocks(int block_count, std::int64_t target_count, const TargetsOf& targets_of) {
-  constexpr int none = -1, colours_per_round = 32;
-  std::vector<int> colours(block_count, none);
-  std::vector<std::int64_t> targets;
-  // Greedily, with a bit for each colour that has reached a target. Blocks that find none free wait for the next round.
-  for (int first_colour = 0, waiting = block_count; waiting > 0; first_colour += colours_per_round) {
-    std::vector<std::uint32_t> reached(target_count);
-    for (int block = 0; block < block_count; ++block) {
-      if (colours[block] != none) continue;
-      targets.clear();
-      targets_of(block, targets);
-      std::uint32_t taken = 0;
-      for (const std::int64_t target : targets) taken |= reached[target];
-      const int bit = std::countr_one(taken);
-      if (bit == colours_per_round) continue;
-      for (const std::int64_t target : targets) reached[target] |= 1U << bit;
-      colours[block] = first_colour + bit;
-      --waiting;
-    }
+constexpr int nobody = -1;
+
+// Many short lists in one array. A list is known by its head, which is `nobody` while it is empty.
+class Lists {
+ public:
+  void add(int& head, int value) {
+    if (head != nobody && links_[head].value == value) return;
+    links_.push_back({value, head});
+    head = static_cast<int>(links_.size()) - 1;
   }
-  return colours;
+
+  // Latest first.
+  template <class Visit>
+  void visit(int head, std::size_t limit, const Visit& visit) const {
+    for (; head != nobody && limit > 0; head = links_[head].next, --limit) visit(links_[head].value);
+  }
+
+ private:
+  struct Link {
+    int value, next;
+  };
+  std::vector<Link> links_;
+};
+
+}  // namespace
+
+Seeds colour_seeds(const ChainPattern& chain, std::span<const Touch> touches, const AdjacencyList<std::int32_t>& groups,
+                   int lanes) {
+  constexpr std::size_t max_neighbours = 32;  // a hub would take quadratic time, and the repair finds what is missed
+  const int count = static_cast<int>(groups.size());
+  const auto lane_of = [&](std::int64_t group) { return static_cast<int>(group * lanes / count); };
+  std::vector<int> colours(count), taken_for(count + 1, nobody);
+  std::vector<std::vector<int>> users(chain.sets.size());
+  Lists lists;
+  const auto for_each_list = [&](int group, const auto& visit) {
+    for (const Touch& touch : lanes > 1 ? touches : std::span<const Touch>()) {
+      std::vector<int>& heads = users[chain.arrays[touch.array].set];
+      heads.resize(chain.set_of(touch.array).blocking.blocks(), nobody);
+      for (const std::int32_t block : groups[group]) {
+        touch.for_each_target(block, [&](std::int32_t target) { visit(heads[target]); });
+      }
+    }
+  };
+  for (int group = 0; group < count; ++group) {
+    for_each_list(group, [&](int head) { lists.visit(head, max_neighbours, [&](int c) { taken_for[c] = group; }); });
+    int& colour = colours[group] = group > 0 && lane_of(group - 1) == lane_of(group) ? colours[group - 1] + 1 : 0;
+    while (taken_for[colour] == group) ++colour;
+    for_each_list(group, [&](int& head) { lists.add(head, colour); });
+  }
+
+  const auto by_colour = bucket<int>(count, [&](auto add) {
+    for (int group = 0; group < count; ++group) add(colours[group], group);
+  });
+  Seeds seeds;
+  for (const int group : by_colour.values) {
+    seeds.blocks.values.insert(seeds.blocks.values.end(), groups[group].begin(), groups[group].end());
+    seeds.blocks.end_row();
+    seeds.lanes.push_back(lane_of(group));
+  }
+  return seeds;
 }
 
-AdjacencyList<int> predecessors(std::span<const int> order, std::int64_t target_count, const TargetsOf& targets_of) {
-  constexpr int none = -1;
-  std::vector<int> latest_change(target_count, none), latest_follower(order.size(), none);
-  std::vector<std::int64_t> targets;
-  AdjacencyList<int> result;
-  for (int position = 0; position < std::ssize(order); ++position) {
-    targets.clear();
-    targets_of(order[position], targets);
-    for (const std::int64_t target : targets) {
-      const int earlier = std::exchange(latest_change[target], position);
-      if (earlier == none || earlier == position) continue;
-      if (std::exchange(latest_follower[earlier], position) != position) result.values.push_back(earlier);
+void repair_colours(const ChainPattern& chain, Schedule& schedule) {
+  struct Users {
+    int writer = nobody, readers = nobody;  // the latest, and a list of those since
+  };
+  // One lane runs its tiles in order anyway.
+  auto users = schedule.lane_count > 1 ? chain.per_block(Users(), true) : std::vector<std::vector<Users>>(chain.arrays.size());
+  std::vector<int> latest_follower(schedule.tiles.size(), nobody), next_colour(schedule.lane_count);
+  Lists lists;
+  for (int tile = 0; tile < std::ssize(schedule.tiles); ++tile) {
+    int& colour = next_colour[schedule.lanes[tile]];
+    const auto follow = [&](int earlier) {
+      if (earlier == nobody || earlier == tile || std::exchange(latest_follower[earlier], tile) == tile) return;
+      schedule.predecessors.values.push_back(earlier);
+      colour = std::max(colour, schedule.colours[earlier] + 1);
+    };
+    const auto use = [&](Users& known, bool writes) {
+      follow(known.writer);
+      if (!writes) return lists.add(known.readers, tile);
+      lists.visit(known.readers, schedule.tiles.size(), follow);
+      known = {.writer = tile};
+    };
+    if (schedule.lane_count == 1) follow(tile - 1);
+    for (const auto& [loop, range] : schedule.tiles[tile]) {
+      for (const Touch& touch : chain.loops[loop].touches) {
+        if (users[touch.array].empty()) continue;
+        for (std::int32_t block = range.begin / chain.grain, last = (range.end - 1) / chain.grain; block <= last; ++block) {
+          touch.for_each_target(block, [&](std::int32_t target) { use(users[touch.array][target], touch.writes); });
+        }
+      }
     }
-    result.end_row();
+    schedule.predecessors.end_row();
+    schedule.colours.push_back(colour++);
   }
-  return result;
 }
 
 }  // namespace weft::tiling

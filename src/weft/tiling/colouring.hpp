@@ -1,22 +1,22 @@
 #pragma once
 
-#include <weft/base/adjacency_list.hpp>
-
-#include <cstdint>
-#include <functional>
-#include <span>
-#include <vector>
+#include <weft/tiling/schedule.hpp>
 
 namespace weft::tiling {
 
-/// Appends the targets that a block changes. Repeats do no harm.
-using TargetsOf = std::function<void(int block, std::vector<std::int64_t>& targets)>;
+/// Blocks of one loop in groups that become tiles, sorted by colour.
+struct Seeds {
+  AdjacencyList<std::int32_t> blocks;
+  std::vector<int> lanes;
+};
 
-/// Gives each block a colour, from 0 up, so that no two blocks of one colour change the same target.
-std::vector<int> colour_blocks(int block_count, std::int64_t target_count, const TargetsOf& targets_of);
+/// Deals equal runs of consecutive groups to the lanes. Colours rise along each lane, and skip those of neighbours in
+/// other lanes. Groups are neighbours if they reach the same block through one of `touches`.
+Seeds colour_seeds(const ChainPattern& chain, std::span<const Touch> touches, const AdjacencyList<std::int32_t>& groups,
+                   int lanes);
 
-/// For each position in `order`, the earlier positions whose blocks were the last to change one of its block's targets.
-/// Blocks that wait for just these change every target in that order.
-AdjacencyList<int> predecessors(std::span<const int> order, std::int64_t target_count, const TargetsOf& targets_of);
+/// Finds each tile's predecessors from what it really touches, and raises its colour above theirs. This repairs the
+/// conflicts between tiles that were apart as seeds and have grown together.
+void repair_colours(const ChainPattern& chain, Schedule& schedule);
 
 }  // namespace weft::tiling

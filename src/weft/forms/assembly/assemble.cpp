@@ -12,7 +12,7 @@ namespace {
 struct Piece {
   Measure measure;
   KernelInterface interface;
-  op2::Kernel kernel;
+  op2::IrKernel kernel;
 };
 
 std::vector<Piece> compile(const Form& form, Optimisation level) {
@@ -82,34 +82,30 @@ ResultArg into(const op2::Mat& matrix) {
   };
 }
 
-void require_arity(const char* call, const Form& form, int arity) {
-  constexpr std::array kinds{"a functional", "a linear form", "a bilinear form"};
-  if (form.arity() != arity) fail("{} needs {}, but got {}", call, kinds[arity], kinds[form.arity()]);
-}
-
 }  // namespace
 
 double assemble_scalar(const Form& functional, const AssemblyOptions& options) {
-  require_arity("assemble_scalar", functional, 0);
+  require_arity(functional, 0, "the form of assemble_scalar");
   const op2::Global<double> total(1, "integral");
   op2::par_loops(loops_of(functional, options, into(total)));
   return total.read()[0];
 }
 
 Vector assemble_vector(const Form& linear, const AssemblyOptions& options) {
-  require_arity("assemble_vector", linear, 1);
+  require_arity(linear, 1, "the form of assemble_vector");
   Vector result(linear.test_space());
   op2::par_loops(loops_of(linear, options, into(result)));
   return result;
 }
 
 void assemble_vector(const Form& linear, const Vector& result, const AssemblyOptions& options) {
-  require_arity("assemble_vector", linear, 1);
+  require_arity(linear, 1, "the form of assemble_vector");
   if (result.space() != linear.test_space()) {
     fail("a form whose test function is in {} cannot be assembled into a vector of another space or mesh, with {}",
          to_string(linear.test_space().element()), to_string(result.space().element()));
   }
   const auto loops = loops_of(linear, options, into(result));
+  for (const op2::KernelLoop& call : loops) op2::validate(call.loop);  // the form may read the result
   result.dat().zero();
   op2::par_loops(loops);
 }
@@ -120,14 +116,13 @@ const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace&
   for (std::size_t block = 0; block < test.mesh().blocks().size(); ++block) {
     couplings.push_back({test.layout().cell_nodes[block], trial.layout().cell_nodes[block]});
   }
-  // By the maps, which blocked spaces share with scalar ones. The mesh keeps them alive.
+  // By the maps, which blocked spaces share with scalar ones. 
   const std::string key =
-      fmt::format("{} {}", couplings[0].rows.identity().lock().get(), couplings[0].columns.identity().lock().get());
+      fmt::format("{} {}", couplings[0].rows.serial(), couplings[0].columns.serial());
   return test.mesh().cache().get<op2::Sparsity>(key, [&] { return op2::Sparsity(couplings); });
 }
 
 void assemble_into(const Form& bilinear, const op2::Mat& result, const AssemblyOptions& options) {
-  require_arity("assembling a matrix", bilinear, 2);
   const auto loops = loops_of(bilinear, options, into(result));
   result.refill([&] { op2::par_loops(loops); });
 }

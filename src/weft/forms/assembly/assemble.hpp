@@ -25,7 +25,7 @@ void assemble_vector(const Form& linear, const Vector& result, const AssemblyOpt
 /// The pattern of every bilinear form on these spaces, in blocks of their layouts' block sizes. Kept by the mesh.
 const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial);
 
-/// Overwrites a matrix with the pattern of the form's spaces.
+/// Overwrites a matrix with the pattern of a bilinear form's spaces.
 void assemble_into(const Form& bilinear, const op2::Mat& result, const AssemblyOptions& options = {});
 
 /// A number that grows whenever a Function, a Constant or the coordinates that a form reads change.

@@ -46,7 +46,7 @@ Function Function::interpolate(const Expr& value) const {
   if (const Source* original = whole_function(value, space_); original == nullptr) {
     weft::interpolate(checked_value("interpolate", space_, value), space_, dat());
   } else if (original != source_.get()) {
-    std::ranges::copy(original->dat->read(), dat().write().begin());
+    op2::copy(original->dat->storage(), dat().storage());
   }
   return *this;
 }

@@ -10,6 +10,10 @@ namespace weft {
 Vector::Vector(const FunctionSpace& space)
     : space_(space.collapse()), dat_(space_.layout().nodes, space_.layout().block_size, "vector") {}
 
+Vector::Vector(const Function& function) : space_(function.space()), dat_(function.dat()) {
+  if (space_.is_part()) fail("'{}' is a view of a part of a function, so it cannot serve as a vector", function.name());
+}
+
 double dot(const Vector& vector, const Function& function) {
   if (function.space().collapse() != vector.space()) {
     fail("dot needs a vector and a function of one space on one mesh, but got {} and {}",

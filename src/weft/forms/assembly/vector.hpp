@@ -9,6 +9,9 @@ class Vector {
  public:
   explicit Vector(const FunctionSpace& space);
 
+  /// Shares a function's unknowns, so that what is assembled into it can stand in expressions.
+  explicit Vector(const Function& function);
+
   const FunctionSpace& space() const { return space_; }
   const op2::Dat<double>& dat() const { return dat_; }
 

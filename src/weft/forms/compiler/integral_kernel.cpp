@@ -114,7 +114,7 @@ std::vector<Store> integral_stores(const KernelInterface& interface, const std::
 
 }  // namespace
 
-op2::Kernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<int>& degrees,
+op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<int>& degrees,
                             Optimisation level) {
   std::vector<Argument> arguments;
   if (arity >= 1) arguments.emplace_back(interface, Source::Kind::test, *interface.scope().test);

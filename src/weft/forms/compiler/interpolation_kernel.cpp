@@ -12,7 +12,7 @@ namespace {
 using kernels::Node;
 using kernels::Store;
 
-op2::Kernel writing_kernel(const KernelInterface& interface, const FunctionSpace& target,
+op2::IrKernel writing_kernel(const KernelInterface& interface, const FunctionSpace& target,
                            const std::function<std::vector<Store>()>& make_stores) {
   const Layout& layout = target.layout();
   return interface.kernel({kernels::Access::write, interface.local_size(layout)},
@@ -23,7 +23,7 @@ op2::Kernel writing_kernel(const KernelInterface& interface, const FunctionSpace
 
 }  // namespace
 
-op2::Kernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target) {
+op2::IrKernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target) {
   return writing_kernel(interface, target, [&] {
     const std::vector<Node> values = Pullback(interface.cell(), interface.scope(), {})(interface.expressions());
     std::vector<Store> stores;
@@ -40,7 +40,7 @@ op2::Kernel cell_interpolation_kernel(const KernelInterface& interface, const Fu
   });
 }
 
-op2::Kernel node_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target) {
+op2::IrKernel node_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target) {
   const auto load_terminals = [&](const Node& node, std::vector<Node> operands) {
     if (node->op == kernels::Op::label) return operands[0];
     const auto terminal = Terminal::of(node);

@@ -5,9 +5,9 @@
 namespace weft {
 
 /// The kernel that writes an interface's expressions, one for each component of `target`, to a cell's unknowns.
-op2::Kernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target);
+op2::IrKernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target);
 
 /// The same for one node, given expressions without derivatives.
-op2::Kernel node_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target);
+op2::IrKernel node_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target);
 
 }  // namespace weft

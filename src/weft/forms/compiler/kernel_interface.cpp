@@ -1,6 +1,6 @@
 #include <weft/forms/compiler/kernel_interface.hpp>
 
-#include <weft/forms/compiler/kernel_cache.hpp>
+#include <weft/base/recent_cache.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
 
@@ -66,7 +66,7 @@ std::string KernelInterface::signature() const {
   for (const auto& input : inputs_)
     text += ";" + (input->space ? describe(input->space) : std::to_string(input->values->dim()));
 
-  const auto append = [&](auto number) { text.append(reinterpret_cast<const char*>(&number), sizeof number); };
+  const auto append = [&](auto number) { append_bytes(text, number); };
   kernels::NodeMap<std::int32_t> positions;
   for (const Node& node : kernels::post_order(expressions_)) {
     positions.emplace(node, positions.size());
@@ -83,16 +83,18 @@ std::string KernelInterface::signature() const {
   return text;
 }
 
-op2::Kernel KernelInterface::kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
+op2::IrKernel KernelInterface::kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
                                     const std::function<std::vector<kernels::Store>()>& make_stores) const {
-  return cached_kernel(fmt::format("{};{};{}", variant, static_cast<int>(level), signature()), [&] {
+  // Bounded, to keep memory flat in a program that puts a new number into its forms at every step.
+  static RecentCache<op2::IrKernel> known(256);
+  return known.get(fmt::format("{};{};{}", variant, static_cast<int>(level), signature()), [&] {
     std::vector<kernels::Parameter> parameters{result};
     for (const auto& input : inputs_) {
       parameters.push_back({Access::read, input->space ? local_size(input->space->layout()) : input->values->dim()});
     }
     if (needs_coordinates_) parameters.push_back({Access::read, local_size(*coordinate_layout_)});
     if (facet()) parameters.push_back({Access::read, 1, kernels::ScalarType::int32});
-    return op2::Kernel({std::move(parameters), make_stores()}, level);
+    return op2::IrKernel({std::move(parameters), make_stores()}, level);
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <weft/forms/language/measure.hpp>
 #include <weft/forms/language/source.hpp>
-#include <weft/op2/kernel.hpp>
+#include <weft/op2/ir_kernel.hpp>
 
 #include <functional>
 #include <memory>
@@ -39,7 +39,7 @@ class KernelInterface {
 
   /// The kernel whose stores to `result` `make_stores` gives, or one made earlier from expressions of the same
   /// structure. `variant` must tell apart all else that the stores depend on.
-  op2::Kernel kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
+  op2::IrKernel kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
                      const std::function<std::vector<kernels::Store>()>& make_stores) const;
 
   /// A loop's argument for the unknowns of a space.

@@ -134,4 +134,10 @@ ResidualEquation operator==(const Form& residual, double zero) {
   return {residual};
 }
 
+void require_arity(const Form& form, int arity, std::string_view role) {
+  constexpr std::array kinds{"a functional, with no test function", "linear, with a test function only",
+                             "bilinear, with a test and a trial function"};
+  if (form.arity() != arity) fail("{} must be {}, but is {}", role, kinds.at(arity), kinds.at(form.arity()));
+}
+
 }  // namespace weft

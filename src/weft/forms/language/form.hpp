@@ -69,4 +69,7 @@ struct ResidualEquation {
 LinearEquation operator==(const Form& bilinear, const Form& linear);
 ResidualEquation operator==(const Form& residual, double zero);
 
+/// `role` says what the form is for, as in "the form of a matrix".
+void require_arity(const Form& form, int arity, std::string_view role);
+
 }  // namespace weft

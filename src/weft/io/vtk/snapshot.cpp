@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <numeric>
 #include <ostream>
-#include <set>
 
 namespace weft::io {
 namespace {
@@ -78,12 +77,10 @@ Snapshot::Snapshot(double time, const std::vector<Function>& functions) : time_(
 
 std::vector<Snapshot::PointArray> Snapshot::point_arrays(const std::vector<Function>& functions) {
   std::vector<PointArray> arrays;
-  std::set<std::string> taken;  // of two arrays with one name, VTK would drop the first
+  ArrayNames names;
   int first = 0;
   for (const Function& field : fields_of(functions)) {
-    std::string name = field.name();
-    for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{} ({})", field.name(), copy);
-    arrays.push_back({xml_quoted(name), field.shape(), padded_entries(field.shape(), first)});
+    arrays.push_back({xml_quoted(names.distinct(field.name())), field.shape(), padded_entries(field.shape(), first)});
     first += entry_count(field.shape());
   }
   return arrays;
@@ -139,7 +136,7 @@ std::string Snapshot::piece_header(const PieceSize& size, std::int64_t& offset) 
 std::string Snapshot::vtu_header(std::span<const int> ranks) const {
   std::string xml = vtk_preamble("UnstructuredGrid") + time_field();
   for (std::int64_t offset = 0; const int rank : ranks) xml += piece_header(sizes_[rank], offset);
-  return xml + "</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_";
+  return xml.append(appended_data_start);
 }
 
 void Snapshot::write_piece(std::ostream& file) const {

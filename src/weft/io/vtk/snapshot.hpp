@@ -7,7 +7,6 @@
 #include <iosfwd>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace weft::io {
@@ -25,7 +24,6 @@ class Snapshot {
 
   std::string vtu_header(std::span<const int> ranks) const;
   void write_piece(std::ostream& file) const;
-  static constexpr std::string_view vtu_footer = "\n</AppendedData>\n</VTKFile>\n";
 
   /// A .pvtu file that joins the .vtu files of these names.
   std::string pvtu(const std::vector<std::string>& pieces) const;

@@ -14,7 +14,8 @@ namespace weft::kernels {
 struct MapBinding {
   int pointer;
   int arity;
-  std::optional<int> entry;  ///< none for the whole row
+  std::optional<int> entry;   ///< none for the whole row
+  std::optional<int> starts;  ///< pointer to where each row starts, if rows that the loop skips have other lengths
   auto operator<=>(const MapBinding&) const = default;
 };
 

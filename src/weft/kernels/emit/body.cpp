@@ -58,7 +58,7 @@ class BodyWriter {
       case accumulate:
         return code_.line("{} += {};", value(node).text, value(node.operand(0)).text);
       case declare_array: {
-        const std::string array = fmt::format("a{}", ++count_);
+        const std::string array = frame_.new_name();
         frame_.declare_array(code_, array, type_of(node), volume(statement.indices));
         scopes_.back().array_entries[node] = fmt::format("{}[{}]", array, text(Offset::row_major(statement.indices)));
         return;
@@ -75,7 +75,7 @@ class BodyWriter {
   std::string type_of(const Node& node) const { return c_type(node->type, varying_.contains(node)); }
 
   const std::string& new_variable(const Node& node) {
-    return scopes_.back().variables[node] = fmt::format("t{}", ++count_);
+    return scopes_.back().variables[node] = frame_.new_name();
   }
 
   const std::string* find(const Node& node, NodeMap<std::string> Scope::* names) const {
@@ -125,7 +125,6 @@ class BodyWriter {
   NodeSet varying_;
   std::vector<Scope> scopes_;
   std::map<Index, std::size_t> indices_;
-  int count_ = 0;
 };
 
 }  // namespace

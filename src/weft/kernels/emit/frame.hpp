@@ -22,6 +22,9 @@ class Frame {
   /// The name of the parameter for a position in the array of pointers, which points to `element_type`.
   std::string pointer(int position, const std::string& element_type);
 
+  /// A name that no other variable has.
+  std::string new_name() { return "t" + std::to_string(++names_); }
+
   /// Where a table starts in the array `T`. One array for all leaves the compiler more registers.
   int table_start(const Table& table);
 
@@ -34,6 +37,7 @@ class Frame {
 
  private:
   int lanes_;
+  int names_ = 0;
   std::map<int, std::string> pointer_types_;
   std::vector<std::pair<const Table*, int>> table_starts_;
   std::vector<double> table_values_;

@@ -10,6 +10,12 @@ constexpr const char* vector_types = R"(typedef double vdouble __attribute__((ve
 typedef float vfloat __attribute__((vector_size(4 * LANES)));
 typedef int vint __attribute__((vector_size(4 * LANES)));
 typedef long long vmask __attribute__((vector_size(8 * LANES)));
+#define PIECES(type) \
+  typedef type type##2 __attribute__((vector_size(2 * sizeof(type)), aligned(4), may_alias)); \
+  typedef type type##4 __attribute__((vector_size(4 * sizeof(type)), aligned(4), may_alias)); \
+  typedef type type##8 __attribute__((vector_size(8 * sizeof(type)), aligned(4), may_alias));
+PIECES(double) PIECES(float) PIECES(int)
+#define SHUFFLE __builtin_shufflevector
 #define INLINE static inline __attribute__((always_inline))
 INLINE vdouble vselect(vmask m, vdouble a, vdouble b) { return (vdouble)((m & (vmask)a) | (~m & (vmask)b)); }
 INLINE vdouble vfabs(vdouble x) { return (vdouble)((vmask)x & 0x7fffffffffffffff); }

@@ -5,13 +5,40 @@
 #include <weft/kernels/kernel.hpp>
 
 // The code that moves one vector of elements between memory and the arrays `in<k>` and `out<k>`. It runs where
-// `first` is the position of lane 0 and `count` the number of lanes in use. Only entries that the kernel uses move.
+// `first` is the position of lane 0, `count` the number of lanes in use and `e<l>` the element of lane l. Only entries
+// that the kernel uses move.
 namespace weft::kernels {
 
-/// Declares and fills the `in` arrays. Spare lanes repeat the last element, so they compute nothing harmful.
-void emit_gathers(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings);
+struct Transfers {
+  Code& code;
+  Frame& frame;
+  const Kernel& kernel;
+  const Bindings& bindings;
+  bool all_lanes;  ///< whether every lane is known to be in use
 
-/// Goes lane by lane, so elements of one vector may share a target, and the order is that of a plain loop.
-void emit_scatters(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings);
+  /// The element at a position of the loop.
+  std::string element_at(const std::string& position) const;
+
+  /// What entry `index` of an element's row in the map refers to.
+  std::string target_of(const std::optional<MapBinding>& map, const std::string& element,
+                        const std::string& index = "k") const;
+
+  /// A pointer to the values of that target.
+  std::string row_of(const DatBinding& dat, ScalarType type, const std::string& element,
+                     const std::string& index = "k") const;
+
+  /// Whether a vector of this parameter is one piece of memory.
+  bool is_contiguous(const DatBinding& dat) const { return all_lanes && dat.dim == 1 && !dat.map && !bindings.subset; }
+};
+
+/// Declares and fills the `in` arrays.
+void emit_gathers(const Transfers& transfers);
+
+/// Goes lane by lane, so elements of one vector may share a target.
+void emit_scatters(const Transfers& transfers);
+
+/// While all lanes are in use, each keeps its own total for a Global. These go before and after such a loop.
+void emit_lane_totals(const Transfers& transfers);
+void emit_fold_of_lane_totals(const Transfers& transfers);
 
 }  // namespace weft::kernels

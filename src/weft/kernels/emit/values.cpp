@@ -47,6 +47,7 @@ std::string converted(const Value& value, ScalarType type, bool varies) {
 
 std::string applied(Op op, const std::vector<Value>& operands, ScalarType type) {
   const bool varies = std::ranges::any_of(operands, &Value::varies);
+  if (op == Op::convert) return converted(operands[0], type, varies);
   if (op > Op::negate) return converted(in_double_precision(op, operands, varies), type, varies);
   // The compiler spreads a scalar operand of arithmetic by itself.
   const auto x = [&](int position) { return converted(operands[position], type, operands[position].varies); };

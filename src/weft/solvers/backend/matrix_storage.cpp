@@ -57,6 +57,16 @@ void check_index_range(std::int64_t count, const char* what) {
 
 }  // namespace
 
+namespace {
+
+std::shared_ptr<op2::MatStorage> new_aij_storage(const op2::Sparsity& sparsity, int row_dim, int column_dim) {
+  return std::make_shared<MatrixStorage>(sparsity, row_dim, column_dim, op2::MatrixFormat::scalar_rows);
+}
+
+[[maybe_unused]] const bool stores_every_mat = (op2::make_mat_storage = new_aij_storage) != nullptr;
+
+}  // namespace
+
 MatrixStorage::MatrixStorage(const op2::Sparsity& sparsity, int row_dim, int column_dim, op2::MatrixFormat format)
     : mat_([](Mat* mat) { return MatCreate(world().handle(), mat); }), blocked_(format == op2::MatrixFormat::blocks) {
   if (blocked_ && row_dim != column_dim) {

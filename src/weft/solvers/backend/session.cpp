@@ -34,7 +34,7 @@ void stop() {
   (void)PetscFinalize();
 }
 
-[[maybe_unused]] const bool registered = Runtime::add_service({start, stop});
+[[maybe_unused]] const bool registered = Runtime::add_service({.start = start, .stop = stop});
 
 }  // namespace
 }  // namespace weft::solvers

@@ -2,15 +2,7 @@
 
 #include <weft/base/fail.hpp>
 
-#include <array>
-
 namespace weft::solvers {
-
-void require_arity(const Form& form, int arity, std::string_view role) {
-  constexpr std::array kinds{"a functional, with no test function", "linear, with a test function only",
-                             "bilinear, with a test and a trial function"};
-  if (form.arity() != arity) fail("{} must be {}, but is {}", role, kinds.at(arity), kinds.at(form.arity()));
-}
 
 void require_same_space(const FunctionSpace& a, std::string_view role_of_a, const FunctionSpace& b,
                         std::string_view role_of_b) {

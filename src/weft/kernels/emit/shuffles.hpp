@@ -1,0 +1,21 @@
+#pragma once
+
+#include <weft/kernels/emit/frame.hpp>
+
+#include <string>
+#include <vector>
+
+// Data lie element by element, and kernels want them entry by entry. Short vectors and shuffles in registers do that
+// faster than gather instructions or single loads. All strings are C expressions.
+namespace weft::kernels {
+
+/// One vector from a power of two of pieces that have `width` entries each.
+std::string joined(std::vector<std::string> pieces, int width);
+
+/// `width` lanes of a vector.
+std::string lanes_of(const std::string& vector, int first, int width);
+
+/// Takes n vectors as square blocks of n x n entries side by side, and transposes each block. Returns new variables.
+std::vector<std::string> transposed(Code& code, Frame& frame, ScalarType type, std::vector<std::string> vectors);
+
+}  // namespace weft::kernels

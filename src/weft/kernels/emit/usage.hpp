@@ -1,0 +1,33 @@
+#pragma once
+
+#include <weft/kernels/emit/code.hpp>
+#include <weft/kernels/kernel.hpp>
+
+#include <span>
+#include <vector>
+
+namespace weft::kernels {
+
+/// 1 for each entry of a parameter that moves.
+using Usage = std::vector<char>;
+
+std::vector<Usage> loaded_entries(const Kernel& kernel);
+std::vector<Usage> stored_entries(const Kernel& kernel);
+int used_count(std::span<const char> usage);
+
+/// Consecutive rows of a usage that are alike, and so can share a loop.
+struct Run {
+  int begin, end;
+  std::span<const char> row;
+};
+std::vector<Run> runs_of(std::span<const char> usage, int row_size);
+void open_loop(Code& code, const char* index, const Run& run);
+
+/// Consecutive entries of a row that move as one short vector.
+struct Piece {
+  int first, width;
+};
+/// Widths are powers of two.
+std::vector<Piece> pieces_of(std::span<const char> row, int max_width);
+
+}  // namespace weft::kernels

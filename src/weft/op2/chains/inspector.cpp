@@ -1,0 +1,178 @@
+#include <weft/op2/chains/inspector.hpp>
+
+#include <weft/base/threads.hpp>
+#include <weft/op2/chains/patterns.hpp>
+#include <weft/tiling/cost_model.hpp>
+
+#include <bit>
+
+namespace weft::op2 {
+namespace {
+
+using tiling::Range;
+using tiling::Schedule;
+
+int max_grain = getenv("GRAIN") ? atoi(getenv("GRAIN")) : 64;
+
+// Waking a thread costs about as much as this work, and a lane needs many tiles for its waits to be short.
+constexpr double min_lane_seconds = 8e-6;
+constexpr int tiles_per_lane = 48;
+
+// The model's error must not turn a gain into a loss.
+constexpr double max_tiled_share = 0.9;
+constexpr std::size_t max_chain_length = 32;
+
+int grain_for(std::int32_t tile_size) { return std::min<int>(max_grain, std::bit_floor<unsigned>(tile_size)); }
+
+// How many of the loop's first elements reach no ghost.
+std::int32_t core_size(const Loop& loop) {
+  std::int32_t limit = loop.elements.set().size();
+  for (const Arg& arg : loop.args) {
+    if (arg.storage && arg.map) limit = std::min(limit, arg.map->core_size());
+  }
+  const std::vector<std::int32_t>* list = loop.elements.elements();
+  return list == nullptr ? limit : static_cast<std::int32_t>(std::ranges::lower_bound(*list, limit) - list->begin());
+}
+
+// The end of the loops from `first` on that do not read a Global into which one of them reduces.
+std::size_t next_barrier(std::span<const Call> loops, std::size_t first) {
+  std::vector<const void*> reduced;
+  for (std::size_t k = first; k < loops.size(); ++k) {
+    for (const Arg& arg : loops[k].loop.args) {
+      if (!arg.is_global()) continue;
+      if (arg.changes()) reduced.push_back(arg.identity());
+      if (!arg.changes() && std::ranges::count(reduced, arg.identity()) > 0) return k;
+    }
+  }
+  return loops.size();
+}
+
+class Inspector {
+ public:
+  Inspector(std::span<const Call> loops, std::span<const Exchange> exchanges, DataNumbers& numbers, const Scheduling& setting)
+      : loops_(loops),
+        exchanges_(exchanges),
+        numbers_(numbers),
+        setting_(setting),
+        is_forced_(setting.tiling == Tiling::on || setting.tile_size > 0 || setting.chain_length > 0),
+        grain_(setting.tile_size > 0 ? grain_for(setting.tile_size) : max_grain) {
+    result_.phases.resize(loops.size());
+  }
+
+  Inspection run() && {
+    for (std::size_t first = 0; first < loops_.size();) {
+      const std::size_t end = next_barrier(loops_, first);
+      const std::size_t length = chain_length(first, end - first);
+      // In equal parts, since a short rest would gain little.
+      for (std::size_t parts = (end - first + length - 1) / length; parts > 0; --parts) {
+        const std::size_t count = (end - first + parts - 1) / parts;
+        if (count == 1 || !tile(first, count)) {
+          for (std::size_t k = first; k < first + count; ++k) split(k);
+        }
+        first += count;
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  tiling::ChainPattern pattern(std::size_t first, std::size_t count) {
+    if (!patterns_) patterns_.emplace(loops_, exchanges_, grain_, numbers_);
+    return patterns_->of(first, count);
+  }
+
+  Schedule tiles_of(const tiling::ChainPattern& chain) const {
+    const std::int32_t size = setting_.tile_size > 0 ? setting_.tile_size : fitting_tile_size(chain);
+    return tile_chain(chain, {size, threading().threads, setting_.seeding});
+  }
+
+  static double tiled_share(const tiling::ChainPattern& chain, const Schedule& schedule) {
+    return tiled_seconds(chain, schedule) / untiled_seconds(chain, schedule.lane_count);
+  }
+
+  // Longer chains use their data more often, until their tiles have spread so far that the data leave the cache.
+  std::size_t chain_length(std::size_t first, std::size_t count) {
+    if (setting_.tiling == Tiling::off || count == 1) return 1;
+    if (setting_.chain_length > 0) return setting_.chain_length;
+    if (!is_forced_ && !outgrows_cache(pattern(first, count))) return 1;
+    std::size_t best = std::min<std::size_t>(4, count);
+    if (best == count) return best;
+    const auto share_of = [&](std::size_t length) {
+      const tiling::ChainPattern chain = pattern(first, length);
+      return tiled_share(chain, tiles_of(chain));
+    };
+    for (double best_share = share_of(best); best < std::min(count, max_chain_length);) {
+      const std::size_t length = std::min(2 * best, count);
+      const double share = share_of(length);
+      if (getenv("DBG")) printf("length %zu share %g (before %g)\n", length, share, best_share);
+      if (share > 0.99 * best_share) return is_forced_ || best_share < max_tiled_share ? best : 1;
+      best = length;
+      best_share = share;
+    }
+    return best;
+  }
+
+  bool tile(std::size_t first, std::size_t count) {
+    const tiling::ChainPattern chain = pattern(first, count);
+    Schedule schedule = tiles_of(chain);
+    if (getenv("DBG")) printf("tile %zu+%zu tiles %zu pieces %zu size %d tiled %g untiled %g\n", first, count, schedule.tiles.size(), schedule.tiles.values.size(), fitting_tile_size(chain), tiled_seconds(chain, schedule), untiled_seconds(chain, schedule.lane_count));
+    if (!is_forced_ && !(tiled_share(chain, schedule) < max_tiled_share)) return false;
+    for (std::size_t k = 0; k < count; ++k) result_.phases[first + k].border = share(first + k, schedule.late[k], grain_);
+    result_.phases[first].before = std::move(schedule);
+    result_.tiled.push_back({first, count});
+    return true;
+  }
+
+  // Half of the core hides the ghosts' way in, and the other half their way out.
+  void split(std::size_t loop) {
+    const std::int32_t size = loops_[loop].loop.elements.size();
+    const Exchange& exchange = exchanges_[loop];
+    const bool receives = !exchange.updates.empty(), returns = !exchange.returns.empty();
+    const int grain = grain_for(tile_size(size));
+    const auto aligned = [&](std::int32_t position) { return position == size ? size : position / grain * grain; };
+    const std::int32_t core = receives || returns ? aligned(core_size(loops_[loop].loop)) : size;
+    const std::int32_t pause = !returns ? core : !receives ? 0 : aligned(core / 2);
+    const auto part = [&](std::int32_t begin, std::int32_t end) {
+      return begin < end ? share(loop, {{begin, end}}, grain) : Schedule();
+    };
+    result_.phases[loop] = {part(0, pause), part(core, size), part(pause, core)};
+  }
+
+  static std::int32_t tile_size(std::int32_t elements) {
+    const auto [threads, block_size] = threading();
+    return block_size > 0 ? block_size : std::max(16, elements / (tiles_per_lane * threads));
+  }
+
+  // Some ranges of one loop, on as many threads as they are worth.
+  Schedule share(std::size_t loop, const std::vector<Range>& ranges, int grain) {
+    std::int32_t elements = 0;
+    for (const auto [begin, end] : ranges) elements += end - begin;
+    const auto [threads, block_size] = threading();
+    const double worth = block_size > 0 ? elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
+    if (const int lanes = static_cast<int>(std::min<double>(threads, worth)); lanes > 1) {
+      const Patterns alone(loops_.subspan(loop, 1), exchanges_.subspan(loop, 1), grain, numbers_);
+      return split_loop(alone.of(0, 1), ranges, {tile_size(elements), lanes});
+    }
+    Schedule in_order;
+    for (const Range range : ranges) in_order.tiles.values.push_back({0, range});
+    return in_order;
+  }
+
+  std::span<const Call> loops_;
+  std::span<const Exchange> exchanges_;
+  DataNumbers& numbers_;
+  const Scheduling& setting_;
+  bool is_forced_;
+  int grain_;
+  std::optional<Patterns> patterns_;
+  Inspection result_;
+};
+
+}  // namespace
+
+Inspection inspect(std::span<const Call> loops, std::span<const Exchange> exchanges, DataNumbers& numbers,
+                   const Scheduling& setting) {
+  return Inspector(loops, exchanges, numbers, setting).run();
+}
+
+}  // namespace weft::op2

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <weft/op2/chains/exchange.hpp>
+#include <weft/tiling/pattern.hpp>
+
+#include <map>
+#include <memory>
+
+namespace weft::op2 {
+
+/// Describes loops to the tiling layer, in blocks of `grain` elements.
+class Patterns {
+ public:
+  Patterns(std::span<const Call> loops, std::span<const Exchange> exchanges, int grain, DataNumbers& numbers);
+  Patterns(const Patterns&) = delete;
+  Patterns& operator=(const Patterns&) = delete;
+
+  tiling::ChainPattern of(std::size_t first, std::size_t count) const {
+    return {grain_, sets_, arrays_, std::span(loops_).subspan(first, count)};
+  }
+
+ private:
+  int set_number(const Set& set);
+  const tiling::BlockMap* block_map(const Subset& elements, const Map* map);
+  tiling::LoopPattern pattern_of(const Call& call, const Exchange& exchange, DataNumbers& numbers);
+
+  int grain_;
+  std::map<std::uint64_t, int> set_numbers_, map_arrays_;  // by serial
+  std::vector<tiling::SetPattern> sets_;
+  std::vector<tiling::ArrayPattern> arrays_;  // the numbered data, and then the maps
+  std::vector<tiling::LoopPattern> loops_;
+  std::vector<std::shared_ptr<const tiling::BlockMap>> block_maps_;
+};
+
+}  // namespace weft::op2

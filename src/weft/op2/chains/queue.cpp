@@ -1,0 +1,216 @@
+#include <weft/op2/chains/queue.hpp>
+
+#include <weft/base/environment.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/base/runtime.hpp>
+#include <weft/op2/chains/dependences.hpp>
+#include <weft/op2/chains/plan_cache.hpp>
+
+namespace weft::op2 {
+namespace {
+
+constexpr std::size_t max_queued_loops = 128;
+// Temporaries that the program has dropped stay alive in the queue, so only so much new data may wait.
+constexpr double max_new_bytes = 256e6;
+
+struct Queue {
+  std::vector<Call> calls;
+  std::vector<Fate> fates;  // of each call, while some are chosen and run
+  double new_bytes = 0;
+  bool is_running = false;
+  bool is_eager = false;
+  std::optional<Scheduling> marked;  // of the open LoopChain
+} queue;
+
+const Scheduling& setting_in_force() { return queue.marked ? *queue.marked : scheduling(); }
+bool is_lazy() { return !queue.is_eager && scheduling().lazy && setting_in_force().lazy; }
+
+void require_idle() {
+  if (queue.is_running) fail("a kernel cannot start a loop, nor use data that queued loops have yet to change");
+}
+
+void mark_results_lost(const Call& call, const std::string& reason) {
+  for (const Arg& arg : call.loop.args) {
+    if (arg.storage && arg.changes()) arg.storage->mark_lost(reason);
+  }
+}
+
+// Takes all calls out of the queue that are not left to wait.
+void remove_settled() {
+  std::size_t kept = 0;
+  for (std::size_t k = 0; k < queue.calls.size(); ++k) {
+    if (queue.fates[k] == Fate::waits) {
+      if (kept++ < k) queue.calls[kept - 1] = std::move(queue.calls[k]);
+      continue;
+    }
+    for (const Arg& arg : queue.calls[k].loop.args) {
+      if (arg.storage) arg.storage->leave(arg.access);
+    }
+  }
+  queue.calls.erase(queue.calls.begin() + kept, queue.calls.end());
+  if (kept == 0) queue.new_bytes = 0;
+}
+
+void remove_from(std::size_t first) {
+  queue.fates.assign(first, Fate::waits);
+  queue.fates.resize(queue.calls.size(), Fate::dropped);
+  remove_settled();
+}
+
+// If the plan cannot be made, as when the compiler is missing, the loops stay in the queue and nothing is lost.
+void run_chosen(const Scheduling* setting) {
+  static std::vector<const Call*> chain;
+  chain.clear();
+  for (std::size_t k = 0; k < queue.calls.size(); ++k) {
+    if (queue.fates[k] == Fate::runs) chain.push_back(&queue.calls[k]);
+  }
+  if (chain.empty()) return remove_settled();
+  const PlannedChain planned(chain, setting, queue.marked.has_value());
+  queue.is_running = true;
+  try {
+    planned.run();
+  } catch (...) {
+    queue.is_running = false;
+    // A loop by itself has done what a plain one would have. A chain has left its loops half done.
+    if (chain.size() > 1) {
+      const std::size_t first = chain.front() - queue.calls.data();
+      for (std::size_t k = 0; k < queue.calls.size(); ++k) {
+        if (k > first && queue.fates[k] == Fate::waits) queue.fates[k] = Fate::dropped;
+        if (queue.fates[k] != Fate::waits) mark_results_lost(queue.calls[k], "an exception ended the chain of loops that changed them");
+      }
+    }
+    remove_settled();
+    throw;
+  }
+  queue.is_running = false;
+  remove_settled();
+}
+
+void run_first(std::size_t count) {
+  if (count == 0) return;
+  require_idle();
+  queue.fates.assign(count, Fate::runs);
+  queue.fates.resize(queue.calls.size(), Fate::waits);
+  drop_dead_loops(queue.calls, queue.fates);
+  run_chosen(&setting_in_force());
+}
+
+// Stops after a whole number of repeats, so that the next chain is the same and has the same plan.
+void make_room() {
+  std::vector<const Call*> all;
+  all.reserve(queue.calls.size());
+  for (const Call& call : queue.calls) all.push_back(&call);
+  run_first(all.size() - all.size() % period_of(all));
+  queue.new_bytes = 0;
+}
+
+// PETSc reads and writes matrices and lent data without passing the gate.
+bool may_wait(const Call& call) {
+  const auto is_shared = [](const Arg& arg) { return arg.matrix || arg.storage->borrower() != nullptr; };
+  return call.kind != Call::Kind::callable && std::ranges::none_of(call.loop.args, is_shared);
+}
+
+void enter(Call& call) {
+  for (std::size_t k = 0; k < call.loop.args.size(); ++k) {
+    const Arg& arg = call.loop.args[k];
+    if (!arg.storage) continue;
+    if (!arg.storage->has_been_queued() && !arg.is_global()) {
+      queue.new_bytes += 1.0 * arg.storage->element_bytes() * arg.storage->set()->global_size() / world().size();
+    }
+    if (arg.storage->is_lost() && call.overwrites(k)) arg.storage->mark_overwritten();
+    arg.storage->enter(arg.access);
+  }
+  queue.calls.push_back(std::move(call));
+}
+
+void run_at_once(std::span<Call> calls) {
+  for (const Call& call : calls) {
+    for (const Arg& arg : call.loop.args) {
+      if (arg.storage && arg.storage->is_queued()) complete_for(*arg.storage, arg.access);
+    }
+  }
+  const std::size_t earlier = queue.calls.size();
+  for (Call& call : calls) enter(call);
+  queue.fates.assign(earlier, Fate::waits);
+  queue.fates.resize(queue.calls.size(), Fate::runs);
+  try {
+    run_chosen(nullptr);
+  } catch (...) {
+    remove_from(earlier);
+    throw;
+  }
+}
+
+const bool queue_is_registered = Runtime::add_service({.start =
+                                                           [](int&, char**&) { queue.is_eager = world().any(is_switched_on("WEFT_EAGER")); },
+                                                       .drain = complete});
+
+}  // namespace
+
+void submit(std::span<Call> calls) {
+  require_idle();
+  bool waits = is_lazy();
+  for (const Call& call : calls) {
+    for (const Arg& arg : call.loop.args) {
+      if (arg.storage) arg.storage->check(arg.access, call.loop.name);
+    }
+    if (call.kind == Call::Kind::callable) complete();
+    waits = waits && may_wait(call);
+  }
+  if (queue.calls.size() >= max_queued_loops || queue.new_bytes > max_new_bytes) make_room();
+  if (!waits) return run_at_once(calls);
+  for (Call& call : calls) enter(call);
+}
+
+void launch(Loop loop, LoopBody body, bool may_wait) {
+  validate(loop);
+  Call call{std::move(loop), may_wait ? Call::Kind::held_callable : Call::Kind::callable, std::nullopt, std::move(body)};
+  submit({&call, 1});
+}
+
+void complete() { run_first(queue.calls.size()); }
+
+void complete_for(const Storage& storage, Access access) {
+  require_idle();
+  queue.fates.clear();
+  for (const Call& call : queue.calls) {
+    const auto conflicts = [&](const Arg& arg) {
+      return arg.storage.get() == &storage && (arg.changes() || access != Access::read);
+    };
+    queue.fates.push_back(std::ranges::any_of(call.loop.args, conflicts) ? Fate::runs : Fate::waits);
+  }
+  choose_dependences(queue.calls, queue.fates);
+  if (std::ranges::count(queue.fates, Fate::runs) > 1) drop_dead_loops(queue.calls, queue.fates);
+  run_chosen(&setting_in_force());
+}
+
+void leave_copy_in_queue(Storage& global) {
+  require_idle();
+  const auto copy = std::make_shared<Storage>(std::nullopt, global.type(), global.dim(), global.name());
+  std::copy_n(global.data(), global.element_bytes(), copy->data());
+  for (Call& call : queue.calls) {
+    for (Arg& arg : call.loop.args) {
+      if (arg.storage.get() != &global) continue;
+      global.leave(arg.access);
+      arg.storage = copy;
+      copy->enter(arg.access);
+    }
+  }
+}
+
+bool is_chain_open() { return queue.marked.has_value(); }
+
+void open_chain(const Scheduling& setting) {
+  complete();
+  queue.marked = setting;
+}
+
+void close_chain() { queue.marked.reset(); }
+
+void abandon_callables(const std::string& reason) {
+  const auto first = std::ranges::find_if(queue.calls, &Call::is_callable);
+  for (auto call = first; call != queue.calls.end(); ++call) mark_results_lost(*call, reason);
+  remove_from(first - queue.calls.begin());
+}
+
+}  // namespace weft::op2
