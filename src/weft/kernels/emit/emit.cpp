@@ -12,6 +12,9 @@ namespace {
 constexpr std::int64_t max_doubled_size = 500;
 constexpr int max_doubled_results = 64;
 
+const int max_inputs_ahead = getenv("MI") ? atoi(getenv("MI")) : 24;
+constexpr std::int64_t min_flops_ahead = 16;
+
 // The parameters that are read and written through a map.
 std::vector<int> shared_updates(const Kernel& kernel, const Bindings& bindings) {
   std::vector<int> arguments;
@@ -47,30 +50,72 @@ void shorten_to_distinct_targets(const Transfers& to) {
   }
 }
 
-void emit_vector_loop(const Transfers& to) {
-  Code& code = to.code;
-  if (to.all_lanes) {
-    code.open("while (end - first >= LANES)");
-    code.line("const long count = LANES;");
-  } else {
-    code.open("while (first < end)");
-    code.line("long count = end - first < LANES ? end - first : LANES;");
-    shorten_to_distinct_targets(to);
-  }
+// Spare lanes repeat the first element, so they compute nothing harmful.
+void name_elements(const Transfers& to, const char* first) {
   for (int lane = 0; lane < to.frame.lanes(); ++lane) {
-    // Spare lanes repeat the first element, so they compute nothing harmful.
-    code.line("const long e{} = {};", lane, to.element_at(fmt::format("count > {0} ? first + {0} : first", lane)));
+    const std::string position = to.all_lanes ? fmt::format("{} + {}", first, lane) : fmt::format("count > {1} ? {0} + {1} : {0}", first, lane);
+    to.code.line("const long e{} = {};", lane, to.element_at(position));
   }
+}
+
+void compute(const Transfers& to) {
   for (int argument = 0; argument < std::ssize(to.kernel.parameters); ++argument) {
     const Parameter& parameter = to.kernel.parameters[argument];
     if (parameter.access == Access::read) continue;
-    to.frame.declare_array(code, fmt::format("out{}", argument), c_type(parameter.type, true), parameter.size);
+    to.frame.declare_array(to.code, fmt::format("out{}", argument), c_type(parameter.type, true), parameter.size);
   }
-  emit_gathers(to);
-  emit_body(code, to.frame, to.kernel, to.bindings);
+  emit_body(to.code, to.frame, to.kernel, to.bindings);
+}
+
+// Loads are slow to pass earlier stores whose addresses come from a map. So the next vector's inputs are fetched before
+// this one's results are scattered, unless the kernel is too short to hide anything behind.
+bool gains_by_gathering_ahead(const Transfers& to) {
+  int inputs = 0;
+  bool scatters = false;
+  for (std::size_t k = 0; k < to.kernel.parameters.size(); ++k) {
+    const auto* dat = std::get_if<DatBinding>(&to.bindings.parameters[k]);
+    if (dat == nullptr) continue;
+    inputs += reads(to.kernel.parameters[k].access) ? to.kernel.parameters[k].size : 0;
+    scatters = scatters || (dat->map && to.kernel.parameters[k].access != Access::read);
+  }
+  return scatters && inputs <= max_inputs_ahead && count_flops(to.kernel.values()) >= min_flops_ahead;
+}
+
+void emit_whole_vectors(const Transfers& to) {
+  Code& code = to.code;
+  const bool gathers_ahead = gains_by_gathering_ahead(to);
+  const auto gather_at = [&](const char* position) {
+    code.open("");
+    code.line("const long ahead = {};", position);
+    name_elements(to, "ahead");
+    emit_gathers(to);
+    code.close();
+  };
+  code.open("if (end - first >= LANES)");
+  code.line("const long count = LANES;");
+  emit_lane_totals(to);
+  if (gathers_ahead) gather_at("first");
+  code.open("for (; end - first >= LANES; first += LANES)");
+  name_elements(to, "first");
+  if (!gathers_ahead) emit_gathers(to);
+  compute(to);
+  if (gathers_ahead) gather_at("end - first >= 2 * LANES ? first + LANES : first");
   emit_scatters(to);
-  code.line("first += count;");
   code.close();
+  emit_fold_of_lane_totals(to);
+  code.close();
+}
+
+void emit_any_vectors(const Transfers& to) {
+  to.code.open("while (first < end)");
+  to.code.line("long count = end - first < LANES ? end - first : LANES;");
+  shorten_to_distinct_targets(to);
+  name_elements(to, "first");
+  emit_gathers(to);
+  compute(to);
+  emit_scatters(to);
+  to.code.line("first += count;");
+  to.code.close();
 }
 
 }  // namespace
@@ -79,13 +124,10 @@ EmittedLoop emit_loop(const std::string& name, const Kernel& kernel, const Bindi
   Frame frame(target.lanes);
   Code code(1);
   code.line("long first = begin;");
-  if (deserves_second_copy(kernel, bindings)) {
-    const Transfers whole_vectors{code, frame, kernel, bindings, true};
-    emit_lane_totals(whole_vectors);
-    emit_vector_loop(whole_vectors);
-    emit_fold_of_lane_totals(whole_vectors);
-  }
-  emit_vector_loop({code, frame, kernel, bindings, false});
+  const Transfers any{code, frame, kernel, bindings, false};
+  emit_input_arrays(any);
+  if (deserves_second_copy(kernel, bindings)) emit_whole_vectors({code, frame, kernel, bindings, true});
+  emit_any_vectors(any);
   return {frame.function(name, code), frame.scratch_bytes()};
 }
 

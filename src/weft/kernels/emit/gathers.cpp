@@ -28,18 +28,15 @@ std::vector<std::string> gathered(const Transfers& to, ScalarType type, Piece pi
 void gather(const Transfers& to, int argument, const DatBinding& dat, const Usage& usage) {
   const ScalarType type = to.kernel.parameters[argument].type;
   const int lanes = to.frame.lanes();
-  to.frame.declare_array(to.code, fmt::format("in{}", argument), c_type(type, true), std::ssize(usage));
   if (to.is_contiguous(dat)) {
     return to.code.line("in{}[0] = *(const {}{}*)({});", argument, c_name(type), lanes, to.row_of(dat, type, "e0"));
   }
-  // Loading into the upper half of a register is free, while a shuffle between halves is not.
-  const int max_width = getenv("GW") ? atoi(getenv("GW")) : type == ScalarType::float64 ? std::max(2, lanes / 2) : std::min(4, lanes);
   for (const Run& run : runs_of(usage, dat.dim)) {
     open_loop(to.code, "k", run);
     for (int lane = 0; lane < lanes; ++lane) {
       to.code.line("const {}* r{} = {};", c_name(type), lane, to.row_of(dat, type, fmt::format("e{}", lane)));
     }
-    for (const Piece piece : pieces_of(run.row, max_width)) {
+    for (const Piece piece : pieces_of(run.row, lanes)) {
       for (int entry = piece.first; const std::string& vector : gathered(to, type, piece)) {
         to.code.line("in{}[k * {} + {}] = {};", argument, dat.dim, entry++, vector);
       }
@@ -48,14 +45,26 @@ void gather(const Transfers& to, int argument, const DatBinding& dat, const Usag
   }
 }
 
+template <class Visit>
+void for_each_input(const Transfers& to, const Visit& visit) {
+  const std::vector<Usage> usages = loaded_entries(to.kernel);
+  for (int argument = 0; argument < std::ssize(usages); ++argument) {
+    const auto* dat = std::get_if<DatBinding>(&to.bindings.parameters[argument]);
+    if (dat != nullptr && used_count(usages[argument]) > 0) visit(argument, *dat, usages[argument]);
+  }
+}
+
 }  // namespace
 
+void emit_input_arrays(const Transfers& transfers) {
+  for_each_input(transfers, [&](int argument, const DatBinding&, const Usage& usage) {
+    const std::string type = c_type(transfers.kernel.parameters[argument].type, true);
+    transfers.frame.declare_array(transfers.code, fmt::format("in{}", argument), type, std::ssize(usage));
+  });
+}
+
 void emit_gathers(const Transfers& transfers) {
-  const std::vector<Usage> usages = loaded_entries(transfers.kernel);
-  for (int argument = 0; argument < std::ssize(usages); ++argument) {
-    const auto* dat = std::get_if<DatBinding>(&transfers.bindings.parameters[argument]);
-    if (dat != nullptr && used_count(usages[argument]) > 0) gather(transfers, argument, *dat, usages[argument]);
-  }
+  for_each_input(transfers, [&](int argument, const DatBinding& dat, const Usage& usage) { gather(transfers, argument, dat, usage); });
 }
 
 }  // namespace weft::kernels

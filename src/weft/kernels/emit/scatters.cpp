@@ -71,7 +71,7 @@ void scatter_dat(const Transfers& to, int argument, const DatBinding& dat, const
   }
   for (const Run& run : runs_of(usage, dat.dim)) {
     for (int row = run.begin; row < run.end; ++row) {
-      for (const Piece piece : pieces_of(run.row, std::min(4, to.frame.lanes()))) {
+      for (const Piece piece : pieces_of(run.row, to.frame.lanes())) {
         scatter_piece(to, argument, dat, row, piece);
       }
     }

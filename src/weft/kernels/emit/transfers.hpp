@@ -31,7 +31,8 @@ struct Transfers {
   bool is_contiguous(const DatBinding& dat) const { return all_lanes && dat.dim == 1 && !dat.map && !bindings.subset; }
 };
 
-/// Declares and fills the `in` arrays.
+/// These declare and fill the `in` arrays.
+void emit_input_arrays(const Transfers& transfers);
 void emit_gathers(const Transfers& transfers);
 
 /// Goes lane by lane, so elements of one vector may share a target.

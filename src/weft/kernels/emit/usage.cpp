@@ -62,11 +62,11 @@ void open_loop(Code& code, const char* index, const Run& run) {
   code.open("for (long {0} = {1}; {0} < {2}; ++{0})", index, run.begin, run.end);
 }
 
-std::vector<Piece> pieces_of(std::span<const char> row, int max_width) {
+std::vector<Piece> pieces_of(std::span<const char> row, int lanes) {
   std::vector<Piece> pieces;
   for (auto first = row.begin(); (first = std::find(first, row.end(), 1)) != row.end(); first += pieces.back().width) {
     const auto length = static_cast<unsigned>(std::find(first, row.end(), 0) - first);
-    pieces.push_back({static_cast<int>(first - row.begin()), std::min<int>(max_width, std::bit_floor(length))});
+    pieces.push_back({static_cast<int>(first - row.begin()), std::min({4, lanes, static_cast<int>(std::bit_floor(length))})});
   }
   return pieces;
 }

@@ -27,7 +27,7 @@ void open_loop(Code& code, const char* index, const Run& run);
 struct Piece {
   int first, width;
 };
-/// Widths are powers of two.
-std::vector<Piece> pieces_of(std::span<const char> row, int max_width);
+/// Widths are 1, 2 or 4, and at most `lanes`.
+std::vector<Piece> pieces_of(std::span<const char> row, int lanes);
 
 }  // namespace weft::kernels
