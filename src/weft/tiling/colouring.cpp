@@ -93,9 +93,7 @@ void repair_colours(const ChainPattern& chain, Schedule& schedule) {
     for (const auto& [loop, range] : schedule.tiles[tile]) {
       for (const Touch& touch : chain.loops[loop].touches) {
         if (users[touch.array].empty()) continue;
-        for (std::int32_t block = range.begin / chain.grain, last = (range.end - 1) / chain.grain; block <= last; ++block) {
-          touch.for_each_target(block, [&](std::int32_t target) { use(users[touch.array][target], touch.writes); });
-        }
+        chain.loops[loop].for_each_target(touch, range, [&](std::int32_t target) { use(users[touch.array][target], touch.writes); });
       }
     }
     schedule.predecessors.end_row();

@@ -6,7 +6,7 @@
 namespace weft::tiling {
 namespace {
 
-constexpr double near_cache_bytes = 256e3;
+constexpr double near_cache_bytes = 512e3;
 constexpr double cache_bytes_per_thread = 4e6;
 constexpr double shared_cache_bytes = 16e6;
 constexpr double bytes_per_second = 30e9;
@@ -14,13 +14,13 @@ constexpr double piece_seconds = 30e-9;
 // A run of blocks that does not follow the last one waits for memory until the prefetcher has caught up.
 constexpr double jump_seconds = 30e-9;
 
-double block_bytes(const ChainPattern& chain, int array) { return chain.grain * chain.arrays[array].element_bytes; }
+double block_bytes(const ChainPattern& chain, int array) { return chain.set_of(array).blocking.grain * chain.arrays[array].element_bytes; }
 
 double total_bytes(const ChainPattern& chain) {
   std::vector<double> bytes(chain.arrays.size());
   for (const LoopPattern& loop : chain.loops) {
     for (const Touch& touch : loop.touches) {
-      const double reached = touch.map != nullptr ? touch.map->values.size() : chain.blocks_of(loop);
+      const double reached = touch.map != nullptr ? touch.map->values.size() : loop.blocks();
       const double blocks = std::min<double>(reached, chain.set_of(touch.array).blocking.blocks());
       bytes[touch.array] = std::max(bytes[touch.array], blocks * block_bytes(chain, touch.array));
     }
@@ -52,8 +52,7 @@ class CacheModel {
         if (touch.writes && !block.is_dirty) moved += bytes;
         block.is_dirty = block.is_dirty || touch.writes;
       };
-      const std::int32_t last = (piece.range.end - 1) / chain_.grain;
-      for (std::int32_t block = piece.range.begin / chain_.grain; block <= last; ++block) touch.for_each_target(block, use);
+      loop.for_each_target(touch, piece.range, use);
       jumps += taken_in_ > before ? 1 : 0;
     }
     return piece_seconds + jumps * jump_seconds +
@@ -76,7 +75,7 @@ bool outgrows_cache(const ChainPattern& chain) { return total_bytes(chain) > sha
 
 std::int32_t fitting_tile_size(const ChainPattern& chain) {
   const double share = std::min(1.0, near_cache_bytes / total_bytes(chain));
-  return std::max(chain.grain, static_cast<std::int32_t>(share * chain.loops[seed_loop(chain)].size));
+  return std::max(1, static_cast<std::int32_t>(share * chain.loops[seed_loop(chain)].size));
 }
 
 double untiled_seconds(const ChainPattern& chain, int lanes) {

@@ -42,6 +42,7 @@ struct Touch {
   int array;
   const BlockMap* map;  ///< null where each block reaches the block of its own number
   bool writes;
+  bool operator==(const Touch&) const = default;
 
   template <class Visit>
   void for_each_target(std::int32_t block, const Visit& visit) const {
@@ -52,21 +53,30 @@ struct Touch {
 
 struct LoopPattern {
   std::int32_t size;
+  int grain;  ///< that of its set, unless it visits a subset
   int set;
   const BlockMap* subset;  ///< to the blocks of `set`, unless the loop visits all of it
   std::vector<Touch> touches;
   std::vector<int> sent_before;     ///< arrays whose mirrors go to other ranks before this loop
   std::vector<int> received_after;  ///< arrays whose mirrors other ranks change after it
   double element_seconds;           ///< while its data are in the cache
+  bool operator==(const LoopPattern&) const = default;
+
+  std::int32_t blocks() const { return Blocking{size, 0, grain}.blocks(); }
+
+  template <class Visit>
+  void for_each_target(const Touch& touch, Range range, const Visit& visit) const {
+    for (std::int32_t block = range.begin / grain, last = (range.end - 1) / grain; block <= last; ++block) {
+      touch.for_each_target(block, visit);
+    }
+  }
 };
 
 struct ChainPattern {
-  int grain;
   std::span<const SetPattern> sets;
   std::span<const ArrayPattern> arrays;
   std::span<const LoopPattern> loops;
 
-  std::int32_t blocks_of(const LoopPattern& loop) const { return sets[loop.set].blocking.blocks_for(loop.size); }
   const SetPattern& set_of(int array) const { return sets[arrays[array].set]; }
 
   /// `value` for each block of each array that some loop changes, or of each that any touches.

@@ -13,7 +13,7 @@ class Homes {
   Homes(const ChainPattern& chain, int seed, const Seeds& seeds)
       : chain_(chain), of_loops_(chain.loops.size()), of_sets_(chain.sets.size()) {
     const int tiles = static_cast<int>(seeds.lanes.size());
-    of_loops_[seed].resize(chain.blocks_of(chain.loops[seed]));
+    of_loops_[seed].resize(chain.loops[seed].blocks());
     for (int tile = 0; tile < tiles; ++tile) {
       for (const std::int32_t block : seeds.blocks[tile]) of_loops_[seed][block] = tile;
     }
@@ -24,7 +24,7 @@ class Homes {
     while (!waiting.empty()) {
       if (std::erase_if(waiting, [&](int loop) { return place_by_neighbours(loop); }) > 0) continue;
       std::vector<int>& unconnected = of_loops_[waiting.front()];
-      unconnected.resize(chain.blocks_of(chain.loops[waiting.front()]));
+      unconnected.resize(chain.loops[waiting.front()].blocks());
       for (std::size_t block = 0; block < unconnected.size(); ++block) {
         unconnected[block] = static_cast<int>(block * tiles / unconnected.size());
       }
@@ -60,7 +60,7 @@ class Homes {
       known = &of_sets_[chain_.arrays[way.array].set];
     }
     std::vector<int>& homes = of_loops_[loop];
-    homes.resize(chain_.blocks_of(pattern), no_tile);
+    homes.resize(pattern.blocks(), no_tile);
     for (std::int32_t block = 0; block < std::ssize(homes); ++block) {
       way.for_each_target(block, [&](std::int32_t target) { homes[block] = std::max(homes[block], (*known)[target]); });
       if (homes[block] == no_tile) homes[block] = block > 0 ? homes[block - 1] : 0;
@@ -97,7 +97,7 @@ std::vector<std::vector<int>> project(const ChainPattern& chain, int seed, const
     for (const int array : arrays) {
       if (latest[array].empty()) continue;
       for (const std::int32_t mirror : chain.set_of(array).mirrors) {
-        Latest& known = latest[array][mirror / chain.grain];
+        Latest& known = latest[array][mirror / chain.set_of(array).blocking.grain];
         known = {writes ? late : known.writer, late};
       }
     }

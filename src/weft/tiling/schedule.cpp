@@ -15,8 +15,8 @@ std::vector<Touch> mapped_touches(const LoopPattern& loop) {
 }
 
 // As many for each lane, and of nearly equal sizes.
-int tile_count(const ChainPattern& chain, std::int64_t blocks, const TileShape& shape) {
-  const std::int64_t per_round = std::int64_t{shape.lanes} * std::max(1, shape.size / chain.grain);
+int tile_count(const LoopPattern& loop, std::int64_t blocks, const TileShape& shape) {
+  const std::int64_t per_round = std::int64_t{shape.lanes} * std::max(1, shape.size / loop.grain);
   return static_cast<int>(std::clamp<std::int64_t>((blocks + per_round - 1) / per_round * shape.lanes, 1, std::max<std::int64_t>(1, blocks)));
 }
 
@@ -28,7 +28,7 @@ AdjacencyList<std::int32_t> chunks(std::vector<std::int32_t> blocks, int count) 
 
 // Blocks that reach the same block are joined in a row, which keeps the graph small round a hub.
 AdjacencyList<std::int32_t> graph_parts(const ChainPattern& chain, const LoopPattern& loop, int count) {
-  const std::int32_t blocks = chain.blocks_of(loop);
+  const std::int32_t blocks = loop.blocks();
   const auto graph = bucket<std::int32_t>(blocks, [&](auto add) {
     for (const Touch& touch : mapped_touches(loop)) {
       std::vector<std::int32_t> previous(chain.set_of(touch.array).blocking.blocks(), -1);
@@ -63,7 +63,7 @@ Schedule make_schedule(const ChainPattern& chain, const std::vector<std::vector<
   Schedule schedule{.lanes = seeds.lanes, .lane_count = lanes};
   schedule.tiles = bucket<Piece>(count + 1, [&](auto add) {
     for (int loop = 0; loop < std::ssize(tiles); ++loop) {
-      for_each_run(tiles[loop], chain.grain, chain.loops[loop].size, [&](int tile, Range range) { add(tile, {loop, range}); });
+      for_each_run(tiles[loop], chain.loops[loop].grain, chain.loops[loop].size, [&](int tile, Range range) { add(tile, {loop, range}); });
     }
   });
   schedule.late.resize(tiles.size());
@@ -86,9 +86,9 @@ int seed_loop(const ChainPattern& chain) {
 Schedule tile_chain(const ChainPattern& chain, const TileShape& shape) {
   const int seed = seed_loop(chain);
   const LoopPattern& loop = chain.loops[seed];
-  std::vector<std::int32_t> blocks(chain.blocks_of(loop));
+  std::vector<std::int32_t> blocks(loop.blocks());
   std::iota(blocks.begin(), blocks.end(), 0);
-  const int count = tile_count(chain, std::ssize(blocks), shape);
+  const int count = tile_count(loop, std::ssize(blocks), shape);
   const auto groups = shape.seeding == Seeding::metis ? graph_parts(chain, loop, count) : chunks(blocks, count);
   const Seeds seeds = colour_seeds(chain, mapped_touches(loop), groups, shape.lanes);
   return make_schedule(chain, project(chain, seed, seeds), seeds, shape.lanes);
@@ -98,14 +98,14 @@ Schedule split_loop(const ChainPattern& chain, std::span<const Range> ranges, co
   const LoopPattern& loop = chain.loops.front();
   std::vector<std::int32_t> blocks;
   for (const auto [begin, end] : ranges) {
-    for (std::int64_t position = begin; position < end; position += chain.grain) blocks.push_back(position / chain.grain);
+    for (std::int64_t position = begin; position < end; position += loop.grain) blocks.push_back(position / loop.grain);
   }
   std::vector<Touch> changes = loop.touches;
   std::erase_if(changes, [](const Touch& touch) { return !touch.writes; });
-  const int count = tile_count(chain, std::ssize(blocks), shape);
+  const int count = tile_count(loop, std::ssize(blocks), shape);
   const Seeds seeds = colour_seeds(chain, changes, chunks(std::move(blocks), count), shape.lanes);
 
-  std::vector<std::vector<int>> tiles{std::vector(chain.blocks_of(loop), -1)};
+  std::vector<std::vector<int>> tiles{std::vector(loop.blocks(), -1)};
   for (int tile = 0; tile < count; ++tile) {
     for (const std::int32_t block : seeds.blocks[tile]) tiles[0][block] = tile;
   }

@@ -4,7 +4,9 @@
 #include <weft/op2/chains/patterns.hpp>
 #include <weft/tiling/cost_model.hpp>
 
-#include <bit>
+#include <array>
+#include <cmath>
+#include <deque>
 
 namespace weft::op2 {
 namespace {
@@ -12,17 +14,14 @@ namespace {
 using tiling::Range;
 using tiling::Schedule;
 
-int max_grain = getenv("GRAIN") ? atoi(getenv("GRAIN")) : 64;
-
 // Waking a thread costs about as much as this work, and a lane needs many tiles for its waits to be short.
 constexpr double min_lane_seconds = 8e-6;
 constexpr int tiles_per_lane = 48;
 
 // The model's error must not turn a gain into a loss.
 constexpr double max_tiled_share = 0.9;
-constexpr std::size_t max_chain_length = 32;
-
-int grain_for(std::int32_t tile_size) { return std::min<int>(max_grain, std::bit_floor<unsigned>(tile_size)); }
+// Most short periods divide these, so that the parts of a long chain are alike and share one inspection.
+constexpr std::array<std::size_t, 3> chain_lengths{6, 12, 24};
 
 // How many of the loop's first elements reach no ghost.
 std::int32_t core_size(const Loop& loop) {
@@ -55,7 +54,7 @@ class Inspector {
         numbers_(numbers),
         setting_(setting),
         is_forced_(setting.tiling == Tiling::on || setting.tile_size > 0 || setting.chain_length > 0),
-        grain_(setting.tile_size > 0 ? grain_for(setting.tile_size) : max_grain) {
+ grains_(loops, setting.tile_size) {
     result_.phases.resize(loops.size());
   }
 
@@ -63,9 +62,8 @@ class Inspector {
     for (std::size_t first = 0; first < loops_.size();) {
       const std::size_t end = next_barrier(loops_, first);
       const std::size_t length = chain_length(first, end - first);
-      // In equal parts, since a short rest would gain little.
-      for (std::size_t parts = (end - first + length - 1) / length; parts > 0; --parts) {
-        const std::size_t count = (end - first + parts - 1) / parts;
+      while (first < end) {
+        const std::size_t count = std::min(length, end - first);
         if (count == 1 || !tile(first, count)) {
           for (std::size_t k = first; k < first + count; ++k) split(k);
         }
@@ -77,17 +75,25 @@ class Inspector {
 
  private:
   tiling::ChainPattern pattern(std::size_t first, std::size_t count) {
-    if (!patterns_) patterns_.emplace(loops_, exchanges_, grain_, numbers_);
+    if (!patterns_) patterns_.emplace(loops_, exchanges_, grains_, numbers_);
     return patterns_->of(first, count);
   }
 
-  Schedule tiles_of(const tiling::ChainPattern& chain) const {
-    const std::int32_t size = setting_.tile_size > 0 ? setting_.tile_size : fitting_tile_size(chain);
-    return tile_chain(chain, {size, threading().threads, setting_.seeding});
-  }
+  struct Trial {
+    tiling::ChainPattern chain;
+    Schedule schedule;
+    double share;  // of the time without tiles
+  };
 
-  static double tiled_share(const tiling::ChainPattern& chain, const Schedule& schedule) {
-    return tiled_seconds(chain, schedule) / untiled_seconds(chain, schedule.lane_count);
+  const Trial& trial(std::size_t first, std::size_t count) {
+    const tiling::ChainPattern chain = pattern(first, count);
+    const auto is_alike = [&](const Trial& known) { return std::ranges::equal(known.chain.loops, chain.loops); };
+    if (const auto known = std::ranges::find_if(trials_, is_alike); known != trials_.end()) return *known;
+    const std::int32_t size = setting_.tile_size > 0 ? setting_.tile_size : fitting_tile_size(chain);
+    Schedule schedule = tile_chain(chain, {size, threading().threads, setting_.seeding});
+    const double share = tiled_seconds(chain, schedule) / untiled_seconds(chain, schedule.lane_count);
+    if (getenv("DBG")) printf("tile %zu+%zu grain %d tiles %zu pieces %zu size %d share %g untiled %g\n", first, count, grains_.for_size(1e9), schedule.tiles.size(), schedule.tiles.values.size(), size, share, untiled_seconds(chain, schedule.lane_count));
+    return trials_.emplace_back(Trial{chain, std::move(schedule), share});
   }
 
   // Longer chains use their data more often, until their tiles have spread so far that the data leave the cache.
@@ -95,30 +101,23 @@ class Inspector {
     if (setting_.tiling == Tiling::off || count == 1) return 1;
     if (setting_.chain_length > 0) return setting_.chain_length;
     if (!is_forced_ && !outgrows_cache(pattern(first, count))) return 1;
-    std::size_t best = std::min<std::size_t>(4, count);
-    if (best == count) return best;
-    const auto share_of = [&](std::size_t length) {
-      const tiling::ChainPattern chain = pattern(first, length);
-      return tiled_share(chain, tiles_of(chain));
-    };
-    for (double best_share = share_of(best); best < std::min(count, max_chain_length);) {
-      const std::size_t length = std::min(2 * best, count);
-      const double share = share_of(length);
-      if (getenv("DBG")) printf("length %zu share %g (before %g)\n", length, share, best_share);
-      if (share > 0.99 * best_share) return is_forced_ || best_share < max_tiled_share ? best : 1;
+    std::size_t best = 1;
+    double best_share = HUGE_VAL;
+    for (const std::size_t wanted : chain_lengths) {
+      const std::size_t length = std::min(wanted, count);
+      const double share = trial(first, length).share;
+      if (best > 1 && !(share < 0.97 * best_share)) break;
       best = length;
       best_share = share;
     }
-    return best;
+    return is_forced_ || best_share < max_tiled_share ? best : 1;
   }
 
   bool tile(std::size_t first, std::size_t count) {
-    const tiling::ChainPattern chain = pattern(first, count);
-    Schedule schedule = tiles_of(chain);
-    if (getenv("DBG")) printf("tile %zu+%zu tiles %zu pieces %zu size %d tiled %g untiled %g\n", first, count, schedule.tiles.size(), schedule.tiles.values.size(), fitting_tile_size(chain), tiled_seconds(chain, schedule), untiled_seconds(chain, schedule.lane_count));
-    if (!is_forced_ && !(tiled_share(chain, schedule) < max_tiled_share)) return false;
-    for (std::size_t k = 0; k < count; ++k) result_.phases[first + k].border = share(first + k, schedule.late[k], grain_);
-    result_.phases[first].before = std::move(schedule);
+    const Trial& tried = trial(first, count);
+    if (!is_forced_ && !(tried.share < max_tiled_share)) return false;
+    for (std::size_t k = 0; k < count; ++k) result_.phases[first + k].border = share(first + k, tried.schedule.late[k], grains_);
+    result_.phases[first].before = tried.schedule;
     result_.tiled.push_back({first, count});
     return true;
   }
@@ -128,12 +127,13 @@ class Inspector {
     const std::int32_t size = loops_[loop].loop.elements.size();
     const Exchange& exchange = exchanges_[loop];
     const bool receives = !exchange.updates.empty(), returns = !exchange.returns.empty();
-    const int grain = grain_for(tile_size(size));
+    const Grains grains(loops_.subspan(loop, 1), tile_size(size));
+    const int grain = grains.for_size(size);
     const auto aligned = [&](std::int32_t position) { return position == size ? size : position / grain * grain; };
     const std::int32_t core = receives || returns ? aligned(core_size(loops_[loop].loop)) : size;
     const std::int32_t pause = !returns ? core : !receives ? 0 : aligned(core / 2);
     const auto part = [&](std::int32_t begin, std::int32_t end) {
-      return begin < end ? share(loop, {{begin, end}}, grain) : Schedule();
+      return begin < end ? share(loop, {{begin, end}}, grains) : Schedule();
     };
     result_.phases[loop] = {part(0, pause), part(core, size), part(pause, core)};
   }
@@ -144,13 +144,13 @@ class Inspector {
   }
 
   // Some ranges of one loop, on as many threads as they are worth.
-  Schedule share(std::size_t loop, const std::vector<Range>& ranges, int grain) {
+  Schedule share(std::size_t loop, const std::vector<Range>& ranges, Grains grains) {
     std::int32_t elements = 0;
     for (const auto [begin, end] : ranges) elements += end - begin;
     const auto [threads, block_size] = threading();
     const double worth = block_size > 0 ? elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
     if (const int lanes = static_cast<int>(std::min<double>(threads, worth)); lanes > 1) {
-      const Patterns alone(loops_.subspan(loop, 1), exchanges_.subspan(loop, 1), grain, numbers_);
+      const Patterns alone(loops_.subspan(loop, 1), exchanges_.subspan(loop, 1), grains, numbers_);
       return split_loop(alone.of(0, 1), ranges, {tile_size(elements), lanes});
     }
     Schedule in_order;
@@ -163,8 +163,9 @@ class Inspector {
   DataNumbers& numbers_;
   const Scheduling& setting_;
   bool is_forced_;
-  int grain_;
+  Grains grains_;
   std::optional<Patterns> patterns_;
+  std::deque<Trial> trials_;
   Inspection result_;
 };
 

@@ -3,6 +3,9 @@
 #include <weft/base/recent_cache.hpp>
 #include <weft/tiling/block_map.hpp>
 
+#include <bit>
+#include <cmath>
+
 namespace weft::op2 {
 namespace {
 
@@ -12,9 +15,9 @@ double row_bytes(const Mat& matrix) {
          std::max(1, sparsity.rows().size());
 }
 
-tiling::BlockMap coarsened(const Subset& elements, const Map* map, const tiling::Blocking& to) {
+tiling::BlockMap coarsened(const Subset& elements, const Map* map, int grain, const tiling::Blocking& to) {
   const std::vector<std::int32_t>* list = elements.elements();
-  return make_block_map(elements.size(), to, [&](tiling::Range range, const auto& visit) {
+  return tiling::make_block_map({elements.size(), 0, grain}, to, [&](tiling::Range range, const auto& visit) {
     if (list == nullptr) return visit(map->rows(range.begin, range.end));
     const std::span<const std::int32_t> members(list->data() + range.begin, list->data() + range.end);
     if (map == nullptr) return visit(members);
@@ -24,8 +27,18 @@ tiling::BlockMap coarsened(const Subset& elements, const Map* map, const tiling:
 
 }  // namespace
 
-Patterns::Patterns(std::span<const Call> loops, std::span<const Exchange> exchanges, int grain, DataNumbers& numbers)
-    : grain_(grain), arrays_(numbers.size()) {
+Grains::Grains(std::span<const Call> loops, std::int32_t tile_size) {
+  for (const Call& call : loops) largest_loop_ = std::max<double>(largest_loop_, call.loop.elements.size());
+  coarsest_ = getenv("GRAIN") ? atoi(getenv("GRAIN")) : std::clamp(std::sqrt(largest_loop_) / 8, 32.0, 1024.0);
+  if (tile_size > 0) coarsest_ = std::min<double>(coarsest_, tile_size);
+}
+
+int Grains::for_size(std::int32_t elements) const {
+  const double grain = std::clamp(4 * coarsest_ * elements / largest_loop_, 1.0, coarsest_);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(grain)));
+}
+
+Patterns::Patterns(std::span<const Call> loops, std::span<const Exchange> exchanges, Grains grains, DataNumbers& numbers) : grains_(grains), arrays_(numbers.size()) {
   for (int data = 0; data < numbers.size(); ++data) {
     const Arg& arg = numbers.first_use(data);
     if (arg.matrix) {
@@ -39,7 +52,7 @@ Patterns::Patterns(std::span<const Call> loops, std::span<const Exchange> exchan
 
 int Patterns::set_number(const Set& set) {
   const auto [known, is_new] = set_numbers_.emplace(set.serial(), sets_.size());
-  if (is_new) sets_.push_back({{set.size(), set.size_with_ghosts() - set.size(), grain_}, set.halo().mirrors.elements.values});
+  if (is_new) sets_.push_back({{set.size(), set.size_with_ghosts() - set.size(), grains_.for_size(set.size())}, set.halo().mirrors.elements.values});
   return known->second;
 }
 
@@ -48,13 +61,15 @@ const tiling::BlockMap* Patterns::block_map(const Subset& elements, const Map* m
   // The only step of an inspection that visits every element, so all chains share it.
   static RecentCache<std::shared_ptr<const tiling::BlockMap>> known(64);
   const int to = set_number(map != nullptr ? map->to() : elements.set());
-  const auto make = [&] { return std::make_shared<const tiling::BlockMap>(coarsened(elements, map, sets_[to].blocking)); };
-  return block_maps_.emplace_back(known.get(key_of(elements.serial(), map != nullptr ? map->serial() : 0, grain_), make)).get();
+  const int grain = grains_.for_size(elements.size());
+  const auto make = [&] { return std::make_shared<const tiling::BlockMap>(coarsened(elements, map, grain, sets_[to].blocking)); };
+  return block_maps_.emplace_back(known.get(key_of(elements.serial(), map != nullptr ? map->serial() : 0, grain, sets_[to].blocking.grain), make)).get();
 }
 
 tiling::LoopPattern Patterns::pattern_of(const Call& call, const Exchange& exchange, DataNumbers& numbers) {
   const Subset& elements = call.loop.elements;
   tiling::LoopPattern pattern{.size = elements.size(),
+ .grain = grains_.for_size(elements.size()),
                               .set = set_number(elements.set()),
                               .subset = block_map(elements, nullptr),
                               .sent_before = exchange.updates,

@@ -5,8 +5,8 @@
 namespace weft::op2 {
 namespace {
 
-constexpr std::array trial_lengths{4, 8, 16, 32, 64};
-constexpr std::array trial_sizes{512, 2048, 8192, 32768};
+constexpr std::array trial_lengths{3, 6, 12, 24, 48};
+constexpr std::array trial_sizes{1024, 4096, 16384, 65536};
 constexpr std::size_t trials = 1 + trial_lengths.size() + trial_sizes.size();
 constexpr std::size_t runs_per_trial = 2;  // the faster one counts
 
