@@ -61,11 +61,10 @@ constexpr auto step_rate = [](auto x, auto q, auto rate) {
 };
 
 constexpr auto edge_flux = [](auto x, auto q, auto rate, auto residual) {
-  const auto f = smoothed_flux(q[0], q[1], x[0][0] - x[1][0], x[0][1] - x[1][1], 0.5 * smoothing * (rate[0][0] + rate[1][0]));
-  for (int n = 0; n < 4; ++n) {
-    residual[0][n] += f[n];
-    residual[1][n] -= f[n];
-  }
+  const auto f =
+      smoothed_flux(q[0], q[1], x[0][0] - x[1][0], x[0][1] - x[1][1], 0.5 * smoothing * (rate[0][0] + rate[1][0]));
+  for (int n = 0; n < 4; ++n) residual[0][n] += f[n];
+  for (int n = 0; n < 4; ++n) residual[1][n] -= f[n];
 };
 
 constexpr auto side_flux = [](auto x, auto q, auto rate, auto kind, auto outside, auto residual) {

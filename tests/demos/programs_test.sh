@@ -31,6 +31,12 @@ test "$(grep -c '<DataSet' flat/cahn_hilliard.pvd)" = 3 -a -s flat/cahn_hilliard
 expect 0 'solved with schur' "$demos/cahn_hilliard" --dimension 3 --size 3 --steps 1 --solver schur --output solid
 test -s solid/cahn_hilliard.pvd -a ! -e solid/cahn_hilliard.png
 
+expect 0 '^report 1/1 .* iteration 30, rms' "${launch[@]}" 3 "$demos/airfoil" --size 12 --iterations 30 --tiles --tile-size 32
+test -s airfoil_output/airfoil.vtu -a -s airfoil_output/tiles.vtu
+expect 1 'makes no tiles' "$demos/airfoil" --schedule eager --tiles
+expect 0 '^output 2/2 .* energy' "$demos/wave" --mesh "$meshes/plate.msh" --steps 20 --write-every 10 --tiles
+test -s wave_output/wave.pvd -a -s wave_output/wave.png -a -s wave_output/tiles.vtu
+
 # A run that stops on 3 ranks and resumes on 2 ends as an unbroken one, and leaves its earlier output alone.
 mixture=("$demos/cahn_hilliard" --size 12 --solver lu)
 expect 0 '^step 6/6 .* energy' "${mixture[@]}" --steps 6 --output unbroken

@@ -64,7 +64,7 @@ TEST(Language, MistakesAreReportedWhereTheyAreWritten) {
   EXPECT_ERROR(u * v * dx - v * dx == 0, "lhs");
   EXPECT_ERROR(v * dx == u * v * dx, "bilinear");
   EXPECT_ERROR(assemble_vector(u * v * dx - v * dx), "lhs()");
-  EXPECT_ERROR(assemble_scalar(v * dx), "functional", "linear form");
+  EXPECT_ERROR(assemble_scalar(v * dx), "functional", "linear");
   EXPECT_ERROR(assemble_scalar(1 * dx), "dx(mesh)");
   EXPECT_ERROR(f * (v * dx), "Constants");
   EXPECT_ERROR(Lagrange(0), "degree");

@@ -81,6 +81,17 @@ class VtkReader(unittest.TestCase):
             self.assertLess(math.dist(data.GetVectors().GetTuple(i), (x, y, 0)), 1e-14)
             self.assertLess(math.dist(data.GetTensors().GetTuple(i), (x, 2 * x, 0, y, 2 * y, 0, 0, 0, 0)), 1e-14)
 
+    def check_raw_sets(self):
+        grid = self.read("raw.vtu")
+        self.assertEqual(grid.GetNumberOfCells(), 288)
+        self.assertEqual(grid.GetPointData().GetArray("uses (2)").GetRange(), (1, 1))
+        for index, centre in enumerate(tuples(grid.GetCellData().GetArray("centre"))):
+            corners = [grid.GetCell(index).GetPoints().GetPoint(i)[:2] for i in range(3)]
+            self.assertLess(math.dist(centre, [sum(axis) / 3 for axis in zip(*corners)]), 1e-14)
+        tiles = self.read("tiles.vtu")
+        self.assertGreater(tiles.GetCellData().GetArray("tile 0 average").GetRange()[1], 2)
+        self.assertGreater(tiles.GetPointData().GetArray("colour 1 count").GetRange()[1], 1)
+
     def listed_steps(self):
         index = self.folder / "u.pvd"
         return list(ElementTree.parse(index).iter("DataSet")) if index.exists() else []
@@ -104,6 +115,7 @@ class VtkReader(unittest.TestCase):
                         self.check_polynomial(self.read(f"p{degree}_{dim}d.{extension}"), dim, degree)
             self.check_shapes(self.read("shapes.vtu"))
             self.check_shapes(self.read("shapes.pvtu"))
+            self.check_raw_sets()
 
     def test_restart_on_other_rank_counts(self):
         self.write(3, 0, 1)

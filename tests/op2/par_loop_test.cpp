@@ -1,9 +1,9 @@
 #include <weft/base/communicator.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/op2/ir_kernel.hpp>
-#include <weft/op2/par_loop.hpp>
+#include <weft/op2/kernel.hpp>
+#include <weft/op2/scheduling.hpp>
 #include <weft/op2/timing.hpp>
-#include <weft/tiling/colouring.hpp>
 
 #include <cmath>
 #include <map>
@@ -60,7 +60,10 @@ class ParallelLoops : public testing::TestWithParam<int> {
     return {all.begin() + nodes.first_global_index(), all.begin() + nodes.first_global_index() + nodes.size()};
   }
 
-  static std::vector<double> values(const Data<double>& data) { return {data.local().begin(), data.local().end()}; }
+  static std::vector<double> values(const Data<double>& data) {
+    const auto view = data.read();
+    return {view.begin(), view.end()};
+  }
 
   test::ScopedThreads threads{GetParam()};
   int first_edge = edges_per_rank * world().rank();
@@ -134,7 +137,7 @@ TEST_P(ParallelLoops, CompiledKernelsReduceLikeCallables) {
   const Dat<double> load(nodes, 1), lowest(nodes, 1, std::vector(nodes.size(), 1e9));
   const Global<double> largest(1);
   const kernels::Node number = kernels::load(0, {}), other = kernels::load(1, {1});
-  const Kernel kernel(
+  const IrKernel kernel(
       {{{Access::read, 1}, {Access::read, 2}, {Access::inc, 2}, {Access::min, 2}, {Access::max, 1}},
        {{2, {0}, other}, {2, {1}, kernels::load(1, {0})}, {3, {0}, number}, {3, {1}, number}, {4, {}, number}}},
       Optimisation::advanced);
@@ -154,6 +157,33 @@ TEST_P(ParallelLoops, CompiledKernelsReduceLikeCallables) {
        edges,
        {read(counting(edges)), read(counting(nodes), ends[0]), inc(load, ends), min(lowest, ends), max(largest)}}};
   EXPECT_ERROR((par_loops({&wrong, 1})), "'spread', argument 2", "read of 1 double", "read of 2 double");
+}
+
+TEST_P(ParallelLoops, CallablesTakeReductionsAndRowsOfAnySize) {
+  for (const int size : {1, 3, short_size, short_size + 1, 40}) {
+    std::vector<std::int32_t> targets(size * edges_per_rank);
+    for (int k = 0; k < std::ssize(targets); ++k) targets[k] = (k / size + k % size) % nodes_per_rank;
+    const Map many(edges, nodes, size, targets);
+    const Global<double> sums(size);
+    const Dat<double> latest(nodes, 2), level = counting(nodes);
+    const auto add = [=](const double* const* at, const double* number, double* sum, double* const* last) {
+      for (int k = 0; k < size; ++k) {
+        sum[k] = *at[k];
+        last[k][1] = *number;
+      }
+    };
+    par_loop(add, edges, read(level, many), read(counting(edges)), inc(sums), max(latest, many));
+
+    std::vector<double> expected_sums(size), expected_latest(2 * nodes_per_rank);
+    for (int k = 0; k < std::ssize(targets); ++k) {
+      expected_sums[k % size] += level.local()[targets[k]];
+      const int edge = first_edge + k / size;
+      expected_latest[2 * targets[k] + 1] = edge + 1;
+    }
+    for (double& sum : expected_sums) sum = world().sum(sum);
+    EXPECT_EQ(values(sums), expected_sums);
+    EXPECT_EQ(values(latest), expected_latest);
+  }
 }
 
 TEST_P(ParallelLoops, RunsRepeatBitForBit) {
@@ -211,10 +241,13 @@ TEST_P(ParallelLoops, AnExceptionInACallableReachesTheCallerAndLeavesGhostsRight
 TEST_P(ParallelLoops, TheTimingReportCountsCallsAndWork) {
   const Dat<double> number = counting(edges), square(edges, 1, "square");
   const kernels::Node x = kernels::load(1, {});
-  const KernelLoop loop{Kernel({{{Access::write, 1}, {Access::read, 1}}, {{0, {}, x * x + x}}}, Optimisation::noop),
+  const KernelLoop loop{IrKernel({{{Access::write, 1}, {Access::read, 1}}, {{0, {}, x * x + x}}}, Optimisation::noop),
                         {"squaring", edges, {write(square), read(number)}}};
   start_timing();
-  for (int call = 0; call < 3; ++call) par_loops({&loop, 1});
+  for (int call = 0; call < 3; ++call) {
+    par_loops({&loop, 1});
+    complete();
+  }
   const std::vector<LoopTiming> timings = loop_timings();
   ASSERT_EQ(timings.size(), 1);
   EXPECT_EQ(timings[0].calls, 3);
@@ -245,9 +278,9 @@ TEST_P(ParallelLoops, MatricesMatchADenseSumInBothFormats) {
   std::vector<double> factors(size);
   std::iota(factors.begin(), factors.end(), 1);
   const kernels::Index k(size);
-  const Kernel kernel({{{Access::inc, size}, {Access::read, 1}},
-                       {{0, kernels::Offset::row_major({k}), kernels::table(factors, {k}) * kernels::load(1, {})}}},
-                      Optimisation::advanced);
+  const IrKernel kernel({{{Access::inc, size}, {Access::read, 1}},
+                         {{0, kernels::Offset::row_major({k}), kernels::table(factors, {k}) * kernels::load(1, {})}}},
+                        Optimisation::advanced);
 
   const Sparsity sparsity({{ends, ends}});
   for (const MatrixFormat format : {MatrixFormat::scalar_rows, MatrixFormat::blocks}) {
@@ -256,8 +289,13 @@ TEST_P(ParallelLoops, MatricesMatchADenseSumInBothFormats) {
     storage->off_diagonal.assign(sparsity.off_diagonal().values.size() * rows * columns, -1);
     const Mat matrix(sparsity, rows, columns, format, storage);
     const KernelLoop loop{kernel, {"matrix", edges, {inc(matrix, ends, ends), read(counting(edges))}}};
+    EXPECT_THROW(matrix.add([] { throw std::domain_error("not a weft::Error"); }), std::domain_error);
     matrix.refill([&] { par_loops({&loop, 1}); });
-    par_loops({&loop, 1});
+    const auto fill = [](auto block, auto number) {
+      for (int k = 0; k < size; ++k) block[k / (2 * columns)][k % (2 * columns)] += number[0] * (k + 1);
+    };
+    par_loop(fill, edges, inc(matrix, ends, ends), read(counting(edges)));
+    par_loop(Kernel("fill", fill), edges, inc(matrix, ends, ends), read(counting(edges)));
 
     std::map<std::array<std::int64_t, 2>, double> actual;
     const auto collect = [&](const auto& pattern, const double* value, std::int64_t first_column) {
@@ -267,7 +305,7 @@ TEST_P(ParallelLoops, MatricesMatchADenseSumInBothFormats) {
           const auto [a, block, b] = format == MatrixFormat::blocks
                                          ? std::array{n % rows, n / (rows * columns), n / rows % columns}
                                          : std::array{n / (length * columns), n / columns % length, n % columns};
-          actual[{(first + row) * rows + a, (first_column + pattern[row][block]) * columns + b}] = *value++ / 2;
+          actual[{(first + row) * rows + a, (first_column + pattern[row][block]) * columns + b}] = *value++ / 3;
         }
       }
     };
@@ -286,34 +324,10 @@ TEST(Matrices, OffsetsWidenWithTheLongestRow) {
     const auto storage = std::make_shared<PlainStorage>();
     storage->diagonal.resize(spokes);
     const Mat matrix(Sparsity({{to_hub, to_rim}}), 1, 1, MatrixFormat::scalar_rows, storage);
-    const KernelLoop loop{Kernel({{{Access::inc, 1}}, {{0, {}, kernels::literal(1)}}}, Optimisation::noop),
+    const KernelLoop loop{IrKernel({{{Access::inc, 1}}, {{0, {}, kernels::literal(1)}}}, Optimisation::noop),
                           {"star", edges, {inc(matrix, to_hub, to_rim)}}};
     par_loops({&loop, 1});
     EXPECT_EQ(storage->diagonal, std::vector(spokes, 1.0));
-  }
-}
-
-TEST(Colouring, ABlockFollowsTheLastToChangeEachOfItsTargets) {
-  const std::vector<std::vector<std::int64_t>> blocks{{0, 1, 1}, {1, 2, 0}, {3}, {3, 2, 1}};
-  const auto earlier =
-      tiling::predecessors(std::vector{0, 2, 1, 3}, 4, [&](int block, auto& list) { list = blocks[block]; });
-  EXPECT_EQ(earlier.offsets, (std::vector<std::int64_t>{0, 0, 0, 1, 3}));
-  EXPECT_EQ(earlier.values, (std::vector{0, 1, 2}));
-}
-
-TEST(Colouring, NoTwoBlocksOfAColourShareATarget) {
-  std::mt19937 random(2);
-  for (const int targets : {2, 50, 5000}) {  // two targets need more colours than one round has
-    std::vector<std::vector<std::int64_t>> blocks(200, std::vector<std::int64_t>(3));
-    for (auto& block : blocks) std::ranges::generate(block, [&] { return random() % targets; });
-    const std::vector<int> colours =
-        tiling::colour_blocks(200, targets, [&](int block, auto& list) { list = blocks[block]; });
-    std::map<std::pair<int, std::int64_t>, int> user;
-    for (int block = 0; block < 200; ++block) {
-      for (const std::int64_t target : blocks[block])
-        EXPECT_EQ(user.emplace(std::pair(colours[block], target), block).first->second, block);
-    }
-    EXPECT_LT(std::ranges::max(colours), targets == 5000 ? 5 : 200);
   }
 }
 

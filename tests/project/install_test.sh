@@ -41,7 +41,8 @@ if [[ $project == own ]]; then
   user/user_program | expect 1e-9 0.166666666667
   [[ -s u.pvd && -s u.png ]]
 else
-  build_programs "$api" helmholtz cahn_hilliard petsc_system
+  build_programs "$api" helmholtz cahn_hilliard petsc_system loops
+  user/loops | expect 0 4 3 5 4 16
   user/helmholtz | expect 0.01 8.578e-06
   user/petsc_system | expect 0.01 2.6627
   user/cahn_hilliard "$root/tests/data/fem/meshes/plate.msh" |

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/base/threads.hpp>
+#include <weft/op2/scheduling.hpp>
 
 #include <cstdlib>
 #include <optional>
@@ -35,6 +36,18 @@ class ScopedThreads {
 
  private:
   Threading previous_ = threading();
+};
+
+/// Schedules loops in some way until the end of the scope.
+class ScopedScheduling {
+ public:
+  explicit ScopedScheduling(const op2::Scheduling& setting) { op2::set_scheduling(setting); }
+  ScopedScheduling(const ScopedScheduling&) = delete;
+  ScopedScheduling& operator=(const ScopedScheduling&) = delete;
+  ~ScopedScheduling() { op2::set_scheduling(previous_); }
+
+ private:
+  op2::Scheduling previous_ = op2::scheduling();
 };
 
 }  // namespace weft::test

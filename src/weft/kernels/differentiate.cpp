@@ -40,6 +40,16 @@ Node slope(const Node& f) {
       return call(Op::sinh, x);
     case Op::tanh:
       return one - f * f;
+    case Op::cbrt:
+      return f / (literal(3) * x);
+    case Op::log2:
+      return literal(std::numbers::log2e) / x;
+    case Op::log10:
+      return literal(std::numbers::log10e) / x;
+    case Op::log1p:
+      return one / (one + x);
+    case Op::expm1:
+      return f + one;
     case Op::erf:
       return literal(2 * std::numbers::inv_sqrtpi) * call(Op::exp, -(x * x));
     default:

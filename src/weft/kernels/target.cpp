@@ -11,10 +11,13 @@
 namespace weft::kernels {
 namespace {
 
-// From the narrowest to the widest. The CPU is asked, not the compiler, which may be older than the CPU.
+// AVX-512's width in plain C, so that code for it can be tested on any machine.
+constexpr Target portable{"portable", 8, "-Wno-psabi", ""};
+
+// The last is the fastest. The CPU is asked, not the compiler, which may be older than the CPU.
 std::vector<Target> supported_targets() {
 #if defined(__x86_64__)
-  std::vector<Target> targets{{"sse2", 2, "-march=x86-64", "_ZGVbN2"}};
+  std::vector<Target> targets{portable, {"sse2", 2, "-march=x86-64", "_ZGVbN2"}};
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
     targets.push_back({"avx2", 4, "-march=x86-64-v3", "_ZGVdN4"});
   }
@@ -23,7 +26,7 @@ std::vector<Target> supported_targets() {
   }
   return targets;
 #else
-  return {{"baseline", 2, "", ""}};  // NEON on 64-bit Arm
+  return {portable, {"baseline", 2, "", ""}};  // NEON on 64-bit Arm
 #endif
 }
 

@@ -49,7 +49,9 @@ enum class Route : std::uint8_t { global, direct, map_entry, map_row, ragged_row
 
 /// An Arg whose type tells a plain callable's loop what to pass.
 template <class T, Access Mode, Route Way>
-struct TypedArg : Arg {};
+struct TypedArg : Arg {
+  static constexpr Route route = Way;
+};
 
 template <Access Mode, class T>
 TypedArg<T, Mode, Route::global> describe(const Global<T>& global) {

@@ -33,10 +33,19 @@ struct Addressing {
 /// indices, so that the compiler keeps what the kernel uses in registers and drops the rest.
 constexpr int short_size = 8;
 
+/// What a copy of the loop may take for granted about all its arguments.
+enum class Assumption : std::uint8_t {
+  none,
+  short_arrays,
+  scalars,  ///< short arrays, and one value for each element of a Dat
+};
+
 /// Hands one argument of each element to a plain callable: a pointer to its values, or an array of such pointers for
 /// a whole row of a map.
-template <class T, Access Mode, Route Way, bool IsShort>
+template <class T, Access Mode, Route Way, Assumption Known>
 class Cursor {
+  static constexpr bool uses_short_arrays = Known != Assumption::none;
+
  public:
   using Value = std::conditional_t<Mode == Access::read, const T, T>;
   using Source = Addressing;
@@ -49,13 +58,16 @@ class Cursor {
     return Way == Route::ragged_row ? !is_private : at.reach * (is_private ? at.dim : 1) <= short_size;
   }
 
+  static bool is_scalar(const Addressing& at) { return Way == Route::global || at.dim == 1; }
+
   Cursor(const Addressing& at, void* data) : at_(at), data_(static_cast<T*>(data)) {
-    if constexpr (IsShort) {
+    if constexpr (Known == Assumption::scalars && Way != Route::global) at_.dim = 1;
+    if constexpr (uses_short_arrays) {
       for_each_entry(0, [&](std::ptrdiff_t k) { total_[k] = neutral; });
     } else {
       own_.resize(is_private ? at.dim * at.reach : 0);
     }
-    if constexpr (!IsShort || Way == Route::ragged_row) row_.resize(at.reach);
+    if constexpr (!uses_short_arrays || Way == Route::ragged_row) row_.resize(at.reach);
   }
 
   auto enter(std::ptrdiff_t element) {
@@ -79,7 +91,7 @@ class Cursor {
     if constexpr (is_private) {
       for_each_entry(at_.dim * at_.reach, [&](std::ptrdiff_t k) {
         if (Mode != Access::inc && own_[k] == neutral) return;
-        if constexpr (IsShort && Way == Route::global) {
+        if constexpr (uses_short_arrays && Way == Route::global) {
           kernels::reduce_into(total_[k], own_[k], Mode);
         } else {
           constexpr bool has_rows = Way == Route::map_row || Way == Route::ragged_row;
@@ -91,7 +103,7 @@ class Cursor {
   }
 
   void finish() {
-    if constexpr (IsShort && is_private && Way == Route::global) {
+    if constexpr (uses_short_arrays && is_private && Way == Route::global) {
       for_each_entry(0, [&](std::ptrdiff_t k) {
         if (k < at_.dim) kernels::reduce_into(data_[k], total_[k], Mode);
       });
@@ -104,8 +116,10 @@ class Cursor {
 
   template <class Visit>
   static void for_each_entry(std::ptrdiff_t count, const Visit& visit) {
-    if constexpr (IsShort) {
-      [&]<int... K>(std::integer_sequence<int, K...>) { (visit(K), ...); }(std::make_integer_sequence<int, short_size>());
+    if constexpr (uses_short_arrays) {
+      [&]<int... K>(std::integer_sequence<int, K...>) {
+        (visit(K), ...);
+      }(std::make_integer_sequence<int, short_size>());
     } else {
       for (std::ptrdiff_t k = 0; k < count; ++k) visit(k);
     }
@@ -119,9 +133,10 @@ class Cursor {
 
   Addressing at_;
   T* data_;
-  std::conditional_t<IsShort, std::array<T, short_size>, std::vector<T>> own_;
+  std::conditional_t<uses_short_arrays, std::array<T, short_size>, std::vector<T>> own_;
   std::array<T, short_size> total_;
-  std::conditional_t<IsShort && Way != Route::ragged_row, std::array<Value*, short_size>, std::vector<Value*>> row_;
+  std::conditional_t<uses_short_arrays && Way != Route::ragged_row, std::array<Value*, short_size>, std::vector<Value*>>
+      row_;
 };
 
 /// Hands out the rows of an element's dense matrix, which starts at zero, and adds that to the sparse one.
@@ -130,6 +145,7 @@ class MatrixCursor {
   using Source = Arg;
   static constexpr bool has_arrays = false;
   static bool is_short(const Arg&) { return true; }
+  static bool is_scalar(const Arg&) { return false; }
 
   MatrixCursor(const Arg& arg, void* row_starts);
   MatrixCursor(const MatrixCursor&) = delete;
@@ -147,11 +163,11 @@ class MatrixCursor {
   std::vector<double*> rows_;
 };
 
-template <bool IsShort, class T, Access Mode, Route Way>
+template <Assumption Known, class T, Access Mode, Route Way>
 auto cursor_type(const TypedArg<T, Mode, Way>&)
-    -> std::conditional_t<Way == Route::matrix, MatrixCursor, Cursor<T, Mode, Way, IsShort>>;
+    -> std::conditional_t<Way == Route::matrix, MatrixCursor, Cursor<T, Mode, Way, Known>>;
 
-template <class Typed, bool IsShort = true>
-using CursorFor = decltype(cursor_type<IsShort>(std::declval<Typed>()));
+template <class Typed, Assumption Known = Assumption::none>
+using CursorFor = decltype(cursor_type<Known>(std::declval<Typed>()));
 
 }  // namespace weft::op2

@@ -22,7 +22,7 @@ constexpr int max_traced_entries = 100'000;
 }
 
 std::string_view bytes_of(const Tape& tape) {
-  return {reinterpret_cast<const char*>(tape.steps.data()), tape.steps.size() * sizeof(Tape::Step)};
+  return {reinterpret_cast<const char*>(tape.steps().data()), tape.steps().size_bytes()};
 }
 
 // A plain callable would see one entry's change in the other, but traced entries are separate values.
@@ -34,12 +34,14 @@ void require_distinct_targets(const Loop& loop, std::size_t k) {
     targets.clear();
     for (const Arg& arg : loop.args) {
       if (arg.storage.get() != &dat) continue;
-      if (!arg.map) refuse(loop, k, "a Kernel cannot have rw on one Dat both directly and through a map; use a plain callable");
+      if (!arg.map)
+        refuse(loop, k, "a Kernel cannot have rw on one Dat both directly and through a map; use a plain callable");
       targets.insert(targets.end(), arg.targets(element).begin(), arg.targets(element).end());
     }
     std::ranges::sort(targets);
     if (const auto twice = std::ranges::adjacent_find(targets); twice != targets.end()) {
-      refuse(loop, k, fmt::format("element {} has rw on target {} twice; use inc, or a plain callable", element, *twice));
+      refuse(loop, k,
+             fmt::format("element {} has rw on target {} twice; use inc, or a plain callable", element, *twice));
     }
   }
 }
@@ -97,7 +99,8 @@ class Kernel::State {
   Variant first_trace(const Loop& loop) {
     for (std::size_t k = 0; k < loop.args.size(); ++k) {
       if (loop.args[k].size() <= max_traced_entries) continue;
-      refuse(loop, k, fmt::format("a Kernel takes up to {} values in one argument; use a plain callable", max_traced_entries));
+      refuse(loop, k,
+             fmt::format("a Kernel takes up to {} values in one argument; use a plain callable", max_traced_entries));
     }
     Signature signature(loop);
     world().fail_together([&] { reporting_faults(loop, [&] { signature.trace(tracer_.call, tape_); }); });
@@ -120,7 +123,8 @@ class Kernel::State {
   void require_same_trace(const Loop& loop, Variant& variant) {
     reporting_faults(loop, [&] { variant.signature.trace(tracer_.call, tape_); });
     if (bytes_of(tape_) == variant.trace) return;
-    fail("loop '{}': the kernel uses a variable that has changed since it was compiled; pass it as an op2::Global", loop.name);
+    fail("loop '{}': the kernel uses a variable that has changed since it was compiled; pass it as an op2::Global",
+         loop.name);
   }
 
   Tracer tracer_;

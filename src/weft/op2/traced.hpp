@@ -2,6 +2,8 @@
 
 #include <weft/op2/tracing/tape.hpp>
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -23,12 +25,17 @@ class TracedCondition {
 
   template <class Unknown = void>
   explicit operator bool() const {
-    static_assert(!std::is_void_v<Unknown>, "a Kernel cannot branch on a traced value: use op2::select(condition, a, b)");
+    static_assert(!std::is_void_v<Unknown>,
+                  "a Kernel cannot branch on a traced value: use op2::select(condition, a, b)");
     return false;
   }
 
-  friend TracedCondition operator&&(TracedCondition a, TracedCondition b) { return {kernels::Op::logical_and, a.value_, b.value_}; }
-  friend TracedCondition operator||(TracedCondition a, TracedCondition b) { return {kernels::Op::logical_or, a.value_, b.value_}; }
+  friend TracedCondition operator&&(TracedCondition a, TracedCondition b) {
+    return {kernels::Op::logical_and, a.value_, b.value_};
+  }
+  friend TracedCondition operator||(TracedCondition a, TracedCondition b) {
+    return {kernels::Op::logical_or, a.value_, b.value_};
+  }
   friend TracedCondition operator!(TracedCondition a) { return {kernels::Op::logical_not, a.value_}; }
 
  private:
@@ -51,11 +58,13 @@ class Traced {
     value_ = literal(exact, is_int ? int32 : std::is_same_v<T, float> ? float32 : float64);
   }
   /// 1 or 0.
-  Traced(TracedCondition condition) : Traced({.kind = Tape::Kind::cast, .type = kernels::ScalarType::int32, .a = condition.value_}) {}
+  Traced(TracedCondition condition)
+      : Traced({.kind = Tape::Kind::cast, .type = kernels::ScalarType::int32, .a = condition.value_}) {}
 
   Traced(const Traced& other) : value_(other.value_) {}
   Traced& operator=(const Traced& other) & {  // NOLINT(bugprone-unhandled-self-assignment)
-    value_ = place_ < 0 ? other.value_ : Tape::current().record({.kind = Tape::Kind::assignment, .a = other.value_, .b = place_});
+    value_ = place_ < 0 ? other.value_
+                        : Tape::current().record({.kind = Tape::Kind::assignment, .a = other.value_, .b = place_});
     return *this;
   }
   Traced& operator+=(const Traced& other) & { return *this = apply(kernels::Op::add, *this, other); }
@@ -68,7 +77,11 @@ class Traced {
   void operator++(int) & { ++*this; }
   void operator--(int) & { --*this; }
 
-  Traced& operator[](std::ptrdiff_t index) const;
+  Traced& operator[](std::ptrdiff_t index) const {
+    const Tape& tape = Tape::current();
+    if (value_ >= 0 || index < 0 || index >= tape.places[~value_].children) refuse_index(index);
+    return tape.contents[tape.places[~value_].first_child + index];
+  }
   Traced& operator*() const { return (*this)[0]; }
 
   /// An entry by an index that is data, to read only. Out of range it is NaN, or the lowest int.
@@ -88,7 +101,9 @@ class Traced {
     return Traced({Tape::Kind::operation, kernels::Op::select, {}, 0, condition.value_, a.value_, b.value_});
   }
   TracedCondition compare(kernels::Op op, const Traced& other) const { return {op, value_, other.value_}; }
-  Traced remainder(const Traced& other) const { return Traced({.kind = Tape::Kind::remainder, .a = value_, .b = other.value_}); }
+  Traced remainder(const Traced& other) const {
+    return Traced({.kind = Tape::Kind::remainder, .a = value_, .b = other.value_});
+  }
   Traced as_real() const { return Traced({.kind = Tape::Kind::real, .a = value_}); }
   Traced as(kernels::ScalarType type) const { return Traced({.kind = Tape::Kind::cast, .type = type, .a = value_}); }
 
@@ -99,9 +114,13 @@ class Traced {
   struct AtPlace {
     int place;
   };
-  explicit Traced(const Tape::Step& step) : value_(Tape::current().record(step)) {}
+  explicit Traced(Tape::Step step) : value_(Tape::current().record(step)) {}
   explicit Traced(AtPlace at) : value_(~at.place), place_(at.place) {}
-  static std::int32_t literal(double value, kernels::ScalarType type);
+  [[noreturn]] void refuse_index(std::ptrdiff_t index) const;
+  static std::int32_t literal(double value, kernels::ScalarType type) {
+    const auto [b, c] = std::bit_cast<std::array<std::int32_t, 2>>(value);
+    return Tape::current().record({.kind = Tape::Kind::literal, .type = type, .b = b, .c = c});
+  }
 
   std::int32_t value_;
   std::int32_t place_ = -1;  // none for a local variable
@@ -145,7 +164,9 @@ inline TracedCondition operator==(const Traced& a, const Traced& b) { return a.c
 inline TracedCondition operator!=(const Traced& a, const Traced& b) { return a.compare(kernels::Op::not_equal, b); }
 
 /// `condition ? a : b`. Both are computed, and a NaN in the other one does no harm.
-inline Traced select(TracedCondition condition, const Traced& a, const Traced& b) { return Traced::choose(condition, a, b); }
+inline Traced select(TracedCondition condition, const Traced& a, const Traced& b) {
+  return Traced::choose(condition, a, b);
+}
 constexpr auto select(bool condition, Number auto a, Number auto b) { return condition ? a : b; }
 
 /// As by static_cast, to int, float or double.

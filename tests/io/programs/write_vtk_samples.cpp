@@ -1,5 +1,5 @@
 // Writes the files that vtk_reader_test.py opens with VTK, into the current folder.
-//   write_vtk_samples               polynomials of each dimension and degree, and fields of each shape
+//   write_vtk_samples               polynomials of each dimension and degree, fields of each shape, raw sets and tiles
 //   write_vtk_samples FIRST LAST    steps that continue a series in which u is the time
 #include <weft/weft.hpp>
 
@@ -30,6 +30,22 @@ void write_shapes() {
   for (const char* file : {"shapes.vtu", "shapes.pvtu"}) VtkWriter(file).write(0.25, {v, T, T});
 }
 
+void write_raw_sets() {
+  const Mesh mesh = unit_square(12, 12);
+  const op2::Map& corners = mesh.blocks()[0].vertices;
+  const op2::Dat<double> centre(corners.from(), 2, "centre"), uses(corners.to(), 1, "uses");
+  {
+    const op2::LoopChain chain("sample", {.tile_size = 16});
+    const auto average = [](const double* const* x, double* c) {
+      for (int axis = 0; axis < 2; ++axis) c[axis] = (x[0][axis] + x[1][axis] + x[2][axis]) / 3;
+    };
+    op2::par_loop("average", average, corners.from(), op2::read(mesh.coordinates(), corners), op2::write(centre));
+    op2::par_loop("count", [](double* n) { *n += 1; }, corners.to(), op2::rw(uses));
+  }
+  write_tiles("tiles.vtu", mesh.coordinates(), corners);
+  write_vtu("raw.vtu", mesh.coordinates(), corners, {centre, uses, uses});
+}
+
 void write_steps(int first, int last) {
   const Function u(FunctionSpace(unit_square(40, 40), Lagrange(1)), "u");
   VtkWriter writer("u.pvd", {.append = true});
@@ -45,5 +61,6 @@ int main(int argc, char** argv) {
   } else {
     write_polynomials();
     write_shapes();
+    write_raw_sets();
   }
 }

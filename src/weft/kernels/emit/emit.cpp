@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t max_doubled_size = 500;
 constexpr int max_doubled_results = 64;
 
-const int max_inputs_ahead = getenv("MI") ? atoi(getenv("MI")) : 24;
+constexpr int max_inputs_ahead = 24;
 constexpr std::int64_t min_flops_ahead = 16;
 
 // The parameters that are read and written through a map.
@@ -53,7 +53,8 @@ void shorten_to_distinct_targets(const Transfers& to) {
 // Spare lanes repeat the first element, so they compute nothing harmful.
 void name_elements(const Transfers& to, const char* first) {
   for (int lane = 0; lane < to.frame.lanes(); ++lane) {
-    const std::string position = to.all_lanes ? fmt::format("{} + {}", first, lane) : fmt::format("count > {1} ? {0} + {1} : {0}", first, lane);
+    const std::string position =
+        to.all_lanes ? fmt::format("{} + {}", first, lane) : fmt::format("count > {1} ? {0} + {1} : {0}", first, lane);
     to.code.line("const long e{} = {};", lane, to.element_at(position));
   }
 }

@@ -48,13 +48,14 @@ std::size_t next_barrier(std::span<const Call> loops, std::size_t first) {
 
 class Inspector {
  public:
-  Inspector(std::span<const Call> loops, std::span<const Exchange> exchanges, DataNumbers& numbers, const Scheduling& setting)
+  Inspector(std::span<const Call> loops, std::span<const Exchange> exchanges, DataNumbers& numbers,
+            const Scheduling& setting)
       : loops_(loops),
         exchanges_(exchanges),
         numbers_(numbers),
         setting_(setting),
         is_forced_(setting.tiling == Tiling::on || setting.tile_size > 0 || setting.chain_length > 0),
- grains_(loops, setting.tile_size) {
+        grains_(loops, setting.tile_size) {
     result_.phases.resize(loops.size());
   }
 
@@ -92,7 +93,6 @@ class Inspector {
     const std::int32_t size = setting_.tile_size > 0 ? setting_.tile_size : fitting_tile_size(chain);
     Schedule schedule = tile_chain(chain, {size, threading().threads, setting_.seeding});
     const double share = tiled_seconds(chain, schedule) / untiled_seconds(chain, schedule.lane_count);
-    if (getenv("DBG")) printf("tile %zu+%zu grain %d tiles %zu pieces %zu size %d share %g untiled %g\n", first, count, grains_.for_size(1e9), schedule.tiles.size(), schedule.tiles.values.size(), size, share, untiled_seconds(chain, schedule.lane_count));
     return trials_.emplace_back(Trial{chain, std::move(schedule), share});
   }
 
@@ -116,7 +116,8 @@ class Inspector {
   bool tile(std::size_t first, std::size_t count) {
     const Trial& tried = trial(first, count);
     if (!is_forced_ && !(tried.share < max_tiled_share)) return false;
-    for (std::size_t k = 0; k < count; ++k) result_.phases[first + k].border = share(first + k, tried.schedule.late[k], grains_);
+    for (std::size_t k = 0; k < count; ++k)
+      result_.phases[first + k].border = share(first + k, tried.schedule.late[k], grains_);
     result_.phases[first].before = tried.schedule;
     result_.tiled.push_back({first, count});
     return true;
@@ -148,7 +149,8 @@ class Inspector {
     std::int32_t elements = 0;
     for (const auto [begin, end] : ranges) elements += end - begin;
     const auto [threads, block_size] = threading();
-    const double worth = block_size > 0 ? elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
+    const double worth =
+        block_size > 0 ? elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
     if (const int lanes = static_cast<int>(std::min<double>(threads, worth)); lanes > 1) {
       const Patterns alone(loops_.subspan(loop, 1), exchanges_.subspan(loop, 1), grains, numbers_);
       return split_loop(alone.of(0, 1), ranges, {tile_size(elements), lanes});

@@ -29,7 +29,7 @@ tiling::BlockMap coarsened(const Subset& elements, const Map* map, int grain, co
 
 Grains::Grains(std::span<const Call> loops, std::int32_t tile_size) {
   for (const Call& call : loops) largest_loop_ = std::max<double>(largest_loop_, call.loop.elements.size());
-  coarsest_ = getenv("GRAIN") ? atoi(getenv("GRAIN")) : std::clamp(std::sqrt(largest_loop_) / 8, 32.0, 1024.0);
+  coarsest_ = std::clamp(std::sqrt(largest_loop_) / 8, 32.0, 1024.0);
   if (tile_size > 0) coarsest_ = std::min<double>(coarsest_, tile_size);
 }
 
@@ -38,7 +38,9 @@ int Grains::for_size(std::int32_t elements) const {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(grain)));
 }
 
-Patterns::Patterns(std::span<const Call> loops, std::span<const Exchange> exchanges, Grains grains, DataNumbers& numbers) : grains_(grains), arrays_(numbers.size()) {
+Patterns::Patterns(std::span<const Call> loops, std::span<const Exchange> exchanges, Grains grains,
+                   DataNumbers& numbers)
+    : grains_(grains), arrays_(numbers.size()) {
   for (int data = 0; data < numbers.size(); ++data) {
     const Arg& arg = numbers.first_use(data);
     if (arg.matrix) {
@@ -52,7 +54,9 @@ Patterns::Patterns(std::span<const Call> loops, std::span<const Exchange> exchan
 
 int Patterns::set_number(const Set& set) {
   const auto [known, is_new] = set_numbers_.emplace(set.serial(), sets_.size());
-  if (is_new) sets_.push_back({{set.size(), set.size_with_ghosts() - set.size(), grains_.for_size(set.size())}, set.halo().mirrors.elements.values});
+  if (is_new)
+    sets_.push_back({{set.size(), set.size_with_ghosts() - set.size(), grains_.for_size(set.size())},
+                     set.halo().mirrors.elements.values});
   return known->second;
 }
 
@@ -62,14 +66,19 @@ const tiling::BlockMap* Patterns::block_map(const Subset& elements, const Map* m
   static RecentCache<std::shared_ptr<const tiling::BlockMap>> known(64);
   const int to = set_number(map != nullptr ? map->to() : elements.set());
   const int grain = grains_.for_size(elements.size());
-  const auto make = [&] { return std::make_shared<const tiling::BlockMap>(coarsened(elements, map, grain, sets_[to].blocking)); };
-  return block_maps_.emplace_back(known.get(key_of(elements.serial(), map != nullptr ? map->serial() : 0, grain, sets_[to].blocking.grain), make)).get();
+  const auto make = [&] {
+    return std::make_shared<const tiling::BlockMap>(coarsened(elements, map, grain, sets_[to].blocking));
+  };
+  return block_maps_
+      .emplace_back(known.get(
+          key_of(elements.serial(), map != nullptr ? map->serial() : 0, grain, sets_[to].blocking.grain), make))
+      .get();
 }
 
 tiling::LoopPattern Patterns::pattern_of(const Call& call, const Exchange& exchange, DataNumbers& numbers) {
   const Subset& elements = call.loop.elements;
   tiling::LoopPattern pattern{.size = elements.size(),
- .grain = grains_.for_size(elements.size()),
+                              .grain = grains_.for_size(elements.size()),
                               .set = set_number(elements.set()),
                               .subset = block_map(elements, nullptr),
                               .sent_before = exchange.updates,
@@ -85,7 +94,8 @@ tiling::LoopPattern Patterns::pattern_of(const Call& call, const Exchange& excha
     touch(numbers(arg), arg.map ? block_map(elements, &*arg.map) : pattern.subset, arg.changes());
     if (!arg.map) continue;
     const auto [known, is_new] = map_arrays_.emplace(arg.map->serial(), arrays_.size());
-    if (is_new) arrays_.push_back({pattern.set, 1.0 * arg.map->values().size_bytes() / std::max(1, elements.set().size())});
+    if (is_new)
+      arrays_.push_back({pattern.set, 1.0 * arg.map->values().size_bytes() / std::max(1, elements.set().size())});
     touch(known->second, pattern.subset, false);
   }
   for (const auto& [data, access] : exchange.openings) {

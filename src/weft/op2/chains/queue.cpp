@@ -76,7 +76,8 @@ void run_chosen(const Scheduling* setting) {
       const std::size_t first = chain.front() - queue.calls.data();
       for (std::size_t k = 0; k < queue.calls.size(); ++k) {
         if (k > first && queue.fates[k] == Fate::waits) queue.fates[k] = Fate::dropped;
-        if (queue.fates[k] != Fate::waits) mark_results_lost(queue.calls[k], "an exception ended the chain of loops that changed them");
+        if (queue.fates[k] != Fate::waits)
+          mark_results_lost(queue.calls[k], "an exception ended the chain of loops that changed them");
       }
     }
     remove_settled();
@@ -141,9 +142,8 @@ void run_at_once(std::span<Call> calls) {
   }
 }
 
-const bool queue_is_registered = Runtime::add_service({.start =
-                                                           [](int&, char**&) { queue.is_eager = world().any(is_switched_on("WEFT_EAGER")); },
-                                                       .drain = complete});
+const bool queue_is_registered = Runtime::add_service(
+    {.start = [](int&, char**&) { queue.is_eager = world().any(is_switched_on("WEFT_EAGER")); }, .drain = complete});
 
 }  // namespace
 
@@ -164,7 +164,8 @@ void submit(std::span<Call> calls) {
 
 void launch(Loop loop, LoopBody body, bool may_wait) {
   validate(loop);
-  Call call{std::move(loop), may_wait ? Call::Kind::held_callable : Call::Kind::callable, std::nullopt, std::move(body)};
+  Call call{std::move(loop), may_wait ? Call::Kind::held_callable : Call::Kind::callable, std::nullopt,
+            std::move(body)};
   submit({&call, 1});
 }
 
@@ -188,8 +189,8 @@ void leave_copy_in_queue(Storage& global) {
   require_idle();
   const auto copy = std::make_shared<Storage>(std::nullopt, global.type(), global.dim(), global.name());
   std::copy_n(global.data(), global.element_bytes(), copy->data());
-  for (Call& call : queue.calls) {
-    for (Arg& arg : call.loop.args) {
+  for (auto call = queue.calls.rbegin(); global.is_queued(); ++call) {
+    for (Arg& arg : call->loop.args) {
       if (arg.storage.get() != &global) continue;
       global.leave(arg.access);
       arg.storage = copy;

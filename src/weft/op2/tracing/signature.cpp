@@ -46,7 +46,8 @@ Signature::Signature(const Loop& loop) : has_old_values_(loop.args.size()) {
     }
     const int rows = arg.reach() * (arg.matrix ? arg.matrix->row_dim() : 1);
     add_children(k, rows, -1);
-    for (int row = 0; row < rows; ++row) add_children(places_[k].first_child + row, arg.size() / rows, arg.size() / rows * row);
+    for (int row = 0; row < rows; ++row)
+      add_children(places_[k].first_child + row, arg.size() / rows, arg.size() / rows * row);
   }
   for (int k = 0; k < std::ssize(loop.args); ++k) places_[k] = places_[representative(loop, k)];
   contents_.resize(places_.size(), Traced(Traced::AtPlace{0}));
@@ -56,7 +57,9 @@ void Signature::add_children(int parent, int count, int first_entry) {
   places_[parent].first_child = static_cast<int>(places_.size());
   places_[parent].children = count;
   for (int k = 0; k < count; ++k) {
-    places_.push_back({.argument = places_[parent].argument, .entry = first_entry < 0 ? -1 : first_entry + k, .type = places_[parent].type});
+    places_.push_back({.argument = places_[parent].argument,
+                       .entry = first_entry < 0 ? -1 : first_entry + k,
+                       .type = places_[parent].type});
   }
 }
 
@@ -65,7 +68,7 @@ void Signature::trace(void (*call)(), Tape& tape) {
     contents_[place].value_ = ~place;
     contents_[place].place_ = place;
   }
-  tape.steps.clear();
+  tape.rewind();
   tape.places = places_.data();
   tape.contents = contents_.data();
   struct Recording {
@@ -76,7 +79,7 @@ void Signature::trace(void (*call)(), Tape& tape) {
 }
 
 kernels::Kernel Signature::lowered(const Tape& tape) const {
-  return lower({parameters_, has_old_values_, places_}, tape.steps);
+  return lower({parameters_, has_old_values_, places_}, tape.steps());
 }
 
 }  // namespace weft::op2

@@ -4,6 +4,7 @@
 #include <weft/kernels/scalar_type.hpp>
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace weft::op2 {
@@ -14,12 +15,12 @@ class Traced;
 /// kernel still does the same. A value is known by the number of its step, or by ~p if it is what place p started with.
 struct Tape {
   enum class Kind : std::uint8_t {
-    literal,    ///< of `type`; b and c are the halves of a double
-    operation,  ///< `op` on a, b and c
-    cast,       ///< a as `type`
-    real,  ///< a, as a double if it is an int
-    remainder,  ///< of a and b
-    assignment, ///< of a to place b
+    literal,     ///< of `type`; b and c are the halves of a double
+    operation,   ///< `op` on a, b and c
+    cast,        ///< a as `type`
+    real,        ///< a, as a double if it is an int
+    remainder,   ///< of a and b
+    assignment,  ///< of a to place b
   };
   struct Step {
     Kind kind;
@@ -44,9 +45,6 @@ struct Tape {
     std::int64_t index = -1, size = -1;
   };
 
-  static constexpr std::size_t max_steps = 200'000;
-
-  std::vector<Step> steps;
   const Place* places = nullptr;
   Traced* contents = nullptr;  ///< of each place
 
@@ -57,10 +55,21 @@ struct Tape {
   }
   static Tape* recording;
 
-  std::int32_t record(const Step& step);
+  std::span<const Step> steps() const { return {steps_.data(), count_}; }
+  void rewind() { count_ = 0; }
+
+  std::int32_t record(Step step) {
+    if (count_ == steps_.size()) grow();
+    steps_[count_] = step;
+    return static_cast<std::int32_t>(count_++);
+  }
 
  private:
+  void grow();
   [[noreturn]] static void refuse_outside_kernel();
+
+  std::vector<Step> steps_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace weft::op2
