@@ -4,8 +4,8 @@
 //   airfoil --size 600 --iterations 200 --tiles
 //   airfoil --mesh new_grid.dat --schedule eager
 //
-// Each iteration takes two passes, in which every cell finds its own time step, the edges exchange fluxes, and the cells
-// take their steps. parts/airfoil_kernels.hpp has the physics, and parts/airfoil_model.hpp the loops.
+// Each iteration takes two passes, in which every cell finds its own time step, the edges exchange fluxes, and the
+// cells take their steps. parts/airfoil_kernels.hpp has the physics, and parts/airfoil_model.hpp the loops.
 #include "parts/airfoil_model.hpp"
 #include "parts/command_line.hpp"
 
@@ -38,7 +38,8 @@ int main(int argc, char** argv) {
 
   demos::AirfoilMesh mesh;
   world().fail_together([&] {
-    if (runtime.rank() == 0) mesh = mesh_file.empty() ? demos::joukowski_mesh(rings) : demos::read_airfoil_mesh(mesh_file);
+    if (runtime.rank() == 0)
+      mesh = mesh_file.empty() ? demos::joukowski_mesh(rings) : demos::read_airfoil_mesh(mesh_file);
   });
   const demos::Airfoil flow = demos::Airfoil::on(std::move(mesh), keep_order);
 
@@ -48,7 +49,8 @@ int main(int argc, char** argv) {
   for (int iteration = 0; iteration++ < iterations;) {
     flow.iterate();
     if (iteration % report_every != 0 && iteration != iterations) continue;
-    if (!std::isfinite(flow.rms())) throw Error(fmt::format("the flow has blown up by iteration {}; check the mesh", iteration));
+    if (!std::isfinite(flow.rms()))
+      throw Error(fmt::format("the flow has blown up by iteration {}; check the mesh", iteration));
     progress.advance(fmt::format("iteration {}, rms {:.12e}", iteration, flow.rms()));
   }
 
@@ -63,5 +65,6 @@ int main(int argc, char** argv) {
   });
   op2::par_loop(observe, flow.q.set(), op2::read(flow.q), op2::write(pressure), op2::write(velocity));
   write_vtu(folder / "airfoil.vtu", flow.x, flow.cell_nodes, {pressure, velocity, flow.q});
-  if (runtime.rank() == 0) fmt::print("Wrote airfoil.vtu{} in {}\n", schedule.write_tiles ? " and tiles.vtu" : "", output);
+  if (runtime.rank() == 0)
+    fmt::print("Wrote airfoil.vtu{} in {}\n", schedule.write_tiles ? " and tiles.vtu" : "", output);
 }

@@ -52,7 +52,9 @@ class EdgeBlocks {
 
 constexpr double g = 1.4, cfl = 0.9, eps = 0.05;
 
-inline double pressure(const double* q, double volume) { return (g - 1) * (q[3] - 0.5 * volume * (q[1] * q[1] + q[2] * q[2])); }
+inline double pressure(const double* q, double volume) {
+  return (g - 1) * (q[3] - 0.5 * volume * (q[1] * q[1] + q[2] * q[2]));
+}
 
 inline void face_flux(const double* q1, const double* q2, double dx, double dy, double diffusion, double* f) {
   const double v1 = 1 / q1[0], p1 = pressure(q1, v1), w1 = v1 * (q1[1] * dy - q1[2] * dx);
@@ -65,8 +67,13 @@ inline void face_flux(const double* q1, const double* q2, double dx, double dy, 
 
 struct PlainAirfoil {
   PlainAirfoil(const demos::AirfoilMesh& given, int threads)
-      : mesh{large_copy(given.positions), large_copy(given.cell_nodes), large_copy(given.edge_nodes),
-             large_copy(given.edge_cells), given.side_nodes, given.side_cells, given.side_kinds},
+      : mesh{large_copy(given.positions),
+             large_copy(given.cell_nodes),
+             large_copy(given.edge_nodes),
+             large_copy(given.edge_cells),
+             given.side_nodes,
+             given.side_cells,
+             given.side_kinds},
         threads(threads) {
     for (std::size_t k = 0; k < state.size(); ++k) state[k] = outside[k % 4];
   }
@@ -75,7 +82,8 @@ struct PlainAirfoil {
 #pragma omp parallel for num_threads(threads)
     for (std::int64_t cell = 0; cell < cells; ++cell) {
       const double* q = &state[4 * cell];
-      const double volume = 1 / q[0], u = volume * q[1], v = volume * q[2], c = std::sqrt(g * pressure(q, volume) * volume);
+      const double volume = 1 / q[0], u = volume * q[1], v = volume * q[2],
+                   c = std::sqrt(g * pressure(q, volume) * volume);
       double sum = 0;
       for (int side = 0; side < 4; ++side) {
         const double* from = &mesh.positions[2L * mesh.cell_nodes[4 * cell + side]];
@@ -90,7 +98,8 @@ struct PlainAirfoil {
   void add_fluxes() {
     blocks.run([&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t edge = begin; edge < end; ++edge) {
-        const double *x1 = &mesh.positions[2L * mesh.edge_nodes[2 * edge]], *x2 = &mesh.positions[2L * mesh.edge_nodes[2 * edge + 1]];
+        const double *x1 = &mesh.positions[2L * mesh.edge_nodes[2 * edge]],
+                     *x2 = &mesh.positions[2L * mesh.edge_nodes[2 * edge + 1]];
         const std::int64_t c1 = mesh.edge_cells[2 * edge], c2 = mesh.edge_cells[2 * edge + 1];
         double f[4];
         face_flux(&state[4 * c1], &state[4 * c2], x1[0] - x2[0], x1[1] - x2[1], 0.5 * eps * (rate[c1] + rate[c2]), f);
@@ -99,7 +108,8 @@ struct PlainAirfoil {
       }
     });
     for (std::size_t side = 0; side < mesh.side_cells.size(); ++side) {
-      const double *x1 = &mesh.positions[2L * mesh.side_nodes[2 * side]], *x2 = &mesh.positions[2L * mesh.side_nodes[2 * side + 1]];
+      const double *x1 = &mesh.positions[2L * mesh.side_nodes[2 * side]],
+                   *x2 = &mesh.positions[2L * mesh.side_nodes[2 * side + 1]];
       const std::int64_t cell = mesh.side_cells[side];
       const double *q = &state[4 * cell], dx = x1[0] - x2[0], dy = x1[1] - x2[1], p = pressure(q, 1 / q[0]);
       double f[4] = {0, p * dy, -p * dx, 0};
@@ -141,7 +151,7 @@ struct PlainAirfoil {
   EdgeBlocks blocks{mesh.edge_cells, static_cast<std::int32_t>(cells), threads};
   std::vector<double> state = large_vector<double>(4 * cells), old = large_vector<double>(4 * cells),
                       residual = large_vector<double>(4 * cells), rate = large_vector<double>(cells);
-  double speed = 0.4 * std::sqrt(g), outside[4] = {1, speed, 0, 1 / (g - 1) + speed * speed / 2}, squares = 0;
+  double speed = 0.4 * std::sqrt(g), outside[4] = {1, speed, 0, 1 / (g - 1) + speed* speed / 2}, squares = 0;
 };
 
 }  // namespace
@@ -157,9 +167,9 @@ Model plain_diffusion(const Graph& graph, int threads) {
     std::vector<double> weight, level, flow;
     EdgeBlocks blocks;
   };
-  const auto state = std::make_shared<State>(State{large_copy(graph.ends), large_vector(graph.ends.size() / 2, 0.1),
-                                                   large_vector<double>(graph.vertices), large_vector<double>(graph.vertices),
-                                                   EdgeBlocks(graph.ends, graph.vertices, threads)});
+  const auto state = std::make_shared<State>(
+      State{large_copy(graph.ends), large_vector(graph.ends.size() / 2, 0.1), large_vector<double>(graph.vertices),
+            large_vector<double>(graph.vertices), EdgeBlocks(graph.ends, graph.vertices, threads)});
   for (std::int32_t vertex = 0; vertex < graph.vertices; ++vertex) state->level[vertex] = vertex % 101;
   const auto step = [=] {
     const std::int32_t* ends = state->ends.data();

@@ -23,7 +23,8 @@ class Numbers {
 
   std::int32_t integer(const char* meaning, std::int32_t least, std::int32_t most) {
     const auto value = next<std::int32_t>(meaning);
-    if (value < least || value > most) refuse(fmt::format("{} is {}, but must be from {} to {}", meaning, value, least, most));
+    if (value < least || value > most)
+      refuse(fmt::format("{} is {}, but must be from {} to {}", meaning, value, least, most));
     return value;
   }
 
@@ -69,7 +70,9 @@ class Numbers {
 
 AirfoilMesh read_airfoil_mesh(const std::filesystem::path& file) {
   Numbers in(file);
-  const auto count = [&](const char* meaning, int least) { return in.integer(meaning, least, std::numeric_limits<std::int32_t>::max()); };
+  const auto count = [&](const char* meaning, int least) {
+    return in.integer(meaning, least, std::numeric_limits<std::int32_t>::max());
+  };
   const int nodes = count("the number of nodes", 1), cells = count("the number of cells", 1),
             edges = count("the number of interior edges", 0), sides = count("the number of boundary edges", 0);
   const auto read_nodes = [&](std::vector<std::int32_t>& list, int how_many) {
@@ -79,7 +82,8 @@ AirfoilMesh read_airfoil_mesh(const std::filesystem::path& file) {
     for (int k = 0; k < how_many; ++k) list.push_back(in.integer("a cell", 0, cells - 1));
   };
   AirfoilMesh mesh;
-  for (int node = 0; node < nodes; ++node) mesh.positions.insert(mesh.positions.end(), {in.coordinate(), in.coordinate()});
+  for (int node = 0; node < nodes; ++node)
+    mesh.positions.insert(mesh.positions.end(), {in.coordinate(), in.coordinate()});
   for (int cell = 0; cell < cells; ++cell) read_nodes(mesh.cell_nodes, 4);
   for (int edge = 0; edge < edges; ++edge) {
     read_nodes(mesh.edge_nodes, 2);

@@ -11,13 +11,13 @@ namespace demos {
 struct AirfoilMesh {
   static constexpr std::int32_t wall = 1, far_field = 2;
 
-  std::vector<double> positions;          ///< (nodes, 2)
-  std::vector<std::int32_t> cell_nodes;   ///< (cells, 4), in order round each
-  std::vector<std::int32_t> edge_nodes;   ///< (interior edges, 2)
-  std::vector<std::int32_t> edge_cells;   ///< (interior edges, 2)
-  std::vector<std::int32_t> side_nodes;   ///< (boundary edges, 2)
-  std::vector<std::int32_t> side_cells;   ///< (boundary edges)
-  std::vector<std::int32_t> side_kinds;   ///< (boundary edges)
+  std::vector<double> positions;         ///< (nodes, 2)
+  std::vector<std::int32_t> cell_nodes;  ///< (cells, 4), in order round each
+  std::vector<std::int32_t> edge_nodes;  ///< (interior edges, 2)
+  std::vector<std::int32_t> edge_cells;  ///< (interior edges, 2)
+  std::vector<std::int32_t> side_nodes;  ///< (boundary edges, 2)
+  std::vector<std::int32_t> side_cells;  ///< (boundary edges)
+  std::vector<std::int32_t> side_kinds;  ///< (boundary edges)
 };
 
 /// Reads the format of OP2's Airfoil benchmark.

@@ -30,7 +30,8 @@ Airfoil Airfoil::on(AirfoilMesh mesh, bool keep_order) {
 
 void Airfoil::iterate() const {
   static const op2::Kernel save("save", euler::save), step_rate("step_rate", euler::step_rate),
-      edge_flux("edge_flux", euler::edge_flux), side_flux("side_flux", euler::side_flux), update("update", euler::update);
+      edge_flux("edge_flux", euler::edge_flux), side_flux("side_flux", euler::side_flux),
+      update("update", euler::update);
   iterate(save, step_rate, edge_flux, side_flux, update);
 }
 

@@ -17,13 +17,15 @@ struct Airfoil {
   void iterate() const;
 
   /// The same with any kernels.
-  void iterate(const auto& save, const auto& step_rate, const auto& edge_flux, const auto& side_flux, const auto& update) const {
+  void iterate(const auto& save, const auto& step_rate, const auto& edge_flux, const auto& side_flux,
+               const auto& update) const {
     using namespace weft::op2;
     const Set &cells = cell_nodes.from(), &edges = edge_nodes.from(), &sides = side_nodes.from();
     par_loop(save, cells, read(q), write(old));
     for (int pass = 0; pass < 2; ++pass) {
       par_loop(step_rate, cells, read(x, cell_nodes), read(q), write(rate));
-      par_loop(edge_flux, edges, read(x, edge_nodes), read(q, edge_cells), read(rate, edge_cells), inc(residual, edge_cells));
+      par_loop(edge_flux, edges, read(x, edge_nodes), read(q, edge_cells), read(rate, edge_cells),
+               inc(residual, edge_cells));
       par_loop(side_flux, sides, read(x, side_nodes), read(q, side_cell[0]), read(rate, side_cell[0]), read(kind),
                read(outside), inc(residual, side_cell[0]));
       squares.zero();

@@ -43,7 +43,8 @@ void ScheduleSettings::apply() const {
   }
   const bool tiles = schedule == "tiled" || write_tiles;
   const auto tiling = schedule == "untiled" ? off : schedule == "tuned" ? tuned : tiles ? on : automatic;
-  weft::op2::set_scheduling({.lazy = schedule != "eager", .tiling = tiling, .tile_size = tile_size, .chain_length = chain_length});
+  weft::op2::set_scheduling(
+      {.lazy = schedule != "eager", .tiling = tiling, .tile_size = tile_size, .chain_length = chain_length});
 }
 
 CommandLine::CommandLine(const std::string& description) : app_(std::make_unique<CLI::App>(description)) {
@@ -54,7 +55,8 @@ CommandLine::CommandLine(const std::string& description) : app_(std::make_unique
 CommandLine::CommandLine(const std::string& description, CommonSettings& common) : CommandLine(description) {
   add_text("--mesh", common.mesh_file, "A Gmsh file, in place of the unit square or cube");
   add("--size", common.size, 1, "Cells along each side of the square or cube");
-  app_->add_option("--dimension", common.dimension, "2 for the square, 3 for the cube")->check(CLI::Range(2, 3).description(""));
+  app_->add_option("--dimension", common.dimension, "2 for the square, 3 for the cube")
+      ->check(CLI::Range(2, 3).description(""));
   exclude("--mesh", "--size");
   exclude("--mesh", "--dimension");
   if (common.degree > 0) add("--degree", common.degree, 1, "The degree of the Lagrange elements");
@@ -71,7 +73,9 @@ void CommandLine::add_text(const std::string& name, std::string& value, const st
   app_->add_option(name, value, help);
 }
 
-void CommandLine::exclude(const std::string& name, const std::string& other) { app_->get_option(name)->excludes(other); }
+void CommandLine::exclude(const std::string& name, const std::string& other) {
+  app_->get_option(name)->excludes(other);
+}
 
 void CommandLine::add_flag(const std::string& name, bool& value, const std::string& help) {
   app_->add_flag(name, value, help);

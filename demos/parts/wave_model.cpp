@@ -27,13 +27,15 @@ double stable_time_step(const Mesh& mesh) {
       }
     }
     const auto cofactor = [&](int a, int b) {
-      return g[(a + 1) % 3][(b + 1) % 3] * g[(a + 2) % 3][(b + 2) % 3] - g[(a + 1) % 3][(b + 2) % 3] * g[(a + 2) % 3][(b + 1) % 3];
+      return g[(a + 1) % 3][(b + 1) % 3] * g[(a + 2) % 3][(b + 2) % 3] -
+             g[(a + 1) % 3][(b + 2) % 3] * g[(a + 2) % 3][(b + 1) % 3];
     };
     double squares = 0;
     for (int a = 0; a < dimension; ++a) {
       for (int b = 0; b < dimension; ++b) squares += (a == b ? 2 : 1) * cofactor(a, b);
     }
-    *eigenvalue = (dimension + 1) * squares / (g[0][0] * cofactor(0, 0) + g[0][1] * cofactor(0, 1) + g[0][2] * cofactor(0, 2));
+    *eigenvalue =
+        (dimension + 1) * squares / (g[0][0] * cofactor(0, 0) + g[0][1] * cofactor(0, 1) + g[0][2] * cofactor(0, 2));
   };
   for (const CellBlock& block : mesh.blocks()) {
     op2::par_loop(bound, block.cells, op2::read(mesh.coordinates(), block.vertices), op2::max(largest));

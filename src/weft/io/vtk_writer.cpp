@@ -30,7 +30,8 @@ std::string lower_case_extension(const fs::path& file) {
 
 void write_whole(const Snapshot& snapshot, const fs::path& file, const std::function<void()>& make_room) {
   const std::vector<int> ranks = snapshot.writing_ranks();
-  io::write_single_file(file, snapshot.vtu_header(ranks), ranks, [&](std::ostream& out) { snapshot.write_piece(out); }, make_room);
+  io::write_single_file(
+      file, snapshot.vtu_header(ranks), ranks, [&](std::ostream& out) { snapshot.write_piece(out); }, make_room);
 }
 
 void write_pvtu(const Snapshot& snapshot, const fs::path& file, const std::function<void()>& make_room) {

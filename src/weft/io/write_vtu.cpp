@@ -29,7 +29,8 @@ class AppendedArrays {
   void add(const std::string& name, std::span<const T> values, int width = 1) {
     const char* kind = std::is_floating_point_v<T> ? "Float" : std::is_signed_v<T> ? "Int" : "UInt";
     tags_.emplace_back(fmt::format(R"(<DataArray type="{}{}" Name={} NumberOfComponents="{}" format="appended")", kind,
-                                   8 * sizeof(T), io::xml_quoted(name), width), bytes.size());
+                                   8 * sizeof(T), io::xml_quoted(name), width),
+                       bytes.size());
     const std::uint64_t size = values.size_bytes();
     bytes.append(reinterpret_cast<const char*>(&size), sizeof size);
     bytes.append(reinterpret_cast<const char*>(values.data()), size);
@@ -38,7 +39,8 @@ class AppendedArrays {
 
   std::string xml(std::int64_t first_offset) const {
     std::string text;
-    for (const auto& [tag, offset] : tags_) text += offset < 0 ? tag : fmt::format("{} offset=\"{}\"/>\n", tag, first_offset + offset);
+    for (const auto& [tag, offset] : tags_)
+      text += offset < 0 ? tag : fmt::format("{} offset=\"{}\"/>\n", tag, first_offset + offset);
     return text;
   }
 
@@ -53,7 +55,8 @@ class AppendedArrays {
 void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordinates, const op2::Map& corners,
                const std::vector<op2::Dat<double>>& data) {
   const op2::Set &elements = corners.from(), &points = corners.to();
-  if (coordinates.set() != points) fail("'{}' must lie on '{}', where map '{}' leads", coordinates.name(), points.name(), corners.name());
+  if (coordinates.set() != points)
+    fail("'{}' must lie on '{}', where map '{}' leads", coordinates.name(), points.name(), corners.name());
   for (const op2::Dat<double>& dat : data) {
     if (dat.set() == elements || dat.set() == points) continue;
     fail("'{}' lies neither on '{}' nor on '{}'", dat.name(), elements.name(), points.name());
@@ -68,7 +71,8 @@ void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordi
   }
 
   AppendedArrays piece;
-  piece.add_text(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n", points.size_with_ghosts(), elements.size()));
+  piece.add_text(fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
+                             points.size_with_ghosts(), elements.size()));
   piece.add<double>("Points", positions, 3);
   piece.add_text("</Points>\n<Cells>\n");
   piece.add<std::int32_t>("connectivity", corners.values());
@@ -89,7 +93,8 @@ void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordi
   std::vector<int> ranks;
   std::string header = io::vtk_preamble("UnstructuredGrid");
   std::int64_t offset = 0;
-  for (int rank = 0; const std::int64_t size : world().all_gather<std::int64_t>(elements.size() > 0 ? piece.bytes.size() : 0)) {
+  for (int rank = 0;
+       const std::int64_t size : world().all_gather<std::int64_t>(elements.size() > 0 ? piece.bytes.size() : 0)) {
     std::string xml = size > 0 ? piece.xml(offset) : "";
     world().broadcast(xml, rank);
     header += xml;
@@ -100,7 +105,9 @@ void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordi
   std::string path;
   io::on_rank(0, [&] { make_folder_of(path = std::filesystem::absolute(file)); });
   world().broadcast(path);
-  io::write_single_file(path, header + std::string(io::appended_data_start), ranks, [&](std::ostream& out) { out << piece.bytes; }, [] {});
+  io::write_single_file(
+      path, header + std::string(io::appended_data_start), ranks, [&](std::ostream& out) { out << piece.bytes; },
+      [] {});
 }
 
 void write_tiles(const std::filesystem::path& file, const op2::Dat<double>& coordinates, const op2::Map& corners) {

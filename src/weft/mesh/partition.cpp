@@ -121,7 +121,8 @@ Part partition_by_graph(Part part) {
     return partition_along_curve(std::move(part));
   std::vector<int> destinations;
   world().fail_together([&] {
-    if (world().rank() == 0) destinations = tiling::partition_graph(neighbours(part.topology(), part.cell_count()), world().size());
+    if (world().rank() == 0)
+      destinations = tiling::partition_graph(neighbours(part.topology(), part.cell_count()), world().size());
   });
   return balanced(migrate(std::move(part), destinations));
 }

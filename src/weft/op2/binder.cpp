@@ -32,7 +32,8 @@ class Binder {
 
   kernels::MapBinding map(const Arg& arg) {
     const Map& map = *arg.map;
-    kernels::MapBinding binding{position(&map.name(), map.values().data()), arg.row_length.value_or(map.arity()), arg.entry};
+    kernels::MapBinding binding{position(&map.name(), map.values().data()), arg.row_length.value_or(map.arity()),
+                                arg.entry};
     if (map.starts() != nullptr) binding.starts = position(map.starts(), map.starts());
     return binding;
   }

@@ -23,8 +23,8 @@ class Data {
   void zero() const { op2::zero(storage_); }
   std::uint64_t version() const { return storage_->version(); }
 
-  /// The owned values, without communication, so that one rank alone may call it. Valid until the next write. On several
-  /// ranks it throws while a queued loop has yet to change them.
+  /// The owned values, without communication, so that one rank alone may call it. Valid until the next write. On
+  /// several ranks it throws while a queued loop has yet to change them.
   std::span<const T> local() const {
     storage_->open_locally();
     return {storage_->data<T>(), storage_->owned_values()};

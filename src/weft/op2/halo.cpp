@@ -13,8 +13,9 @@ std::int64_t bytes_sent = 0, messages_sent = 0;
 
 // Starts one message for each neighbour, made of its parts of all cargoes. Returns how many those are.
 template <class Operation>
-std::size_t start_messages(const Operation& operation, const std::vector<Cargo>& cargoes, const Halo::Side* Cargo::* end,
-                           AdjacencyList<std::byte>& buffer, std::vector<MPI_Request>& requests) {
+std::size_t start_messages(const Operation& operation, const std::vector<Cargo>& cargoes,
+                           const Halo::Side* Cargo::* end, AdjacencyList<std::byte>& buffer,
+                           std::vector<MPI_Request>& requests) {
   struct Parts {
     std::vector<int> bytes;
     std::vector<MPI_Aint> starts;
@@ -30,7 +31,8 @@ std::size_t start_messages(const Operation& operation, const std::vector<Cargo>&
   }
   for (const auto& [rank, parts] : by_rank) {
     MPI_Datatype type = MPI_DATATYPE_NULL;
-    MPI_Type_create_hindexed(static_cast<int>(parts.bytes.size()), parts.bytes.data(), parts.starts.data(), MPI_BYTE, &type);
+    MPI_Type_create_hindexed(static_cast<int>(parts.bytes.size()), parts.bytes.data(), parts.starts.data(), MPI_BYTE,
+                             &type);
     MPI_Type_commit(&type);
     operation(buffer.values.data(), 1, type, rank, 0, world().handle(), &requests.emplace_back());
     MPI_Type_free(&type);

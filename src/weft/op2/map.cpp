@@ -25,7 +25,8 @@ Map::Map(State state) {
     return std::find_if(start, values.end(), [size](std::int32_t value) { return value < 0 || value >= size; });
   };
   world().fail_together([&] {
-    if (starts.empty() && state.arity < 1) fail("map '{}' needs an arity of at least 1, not {}", state.name, state.arity);
+    if (starts.empty() && state.arity < 1)
+      fail("map '{}' needs an arity of at least 1, not {}", state.name, state.arity);
     if (starts.empty() && std::ssize(values) != std::int64_t{state.from.size()} * state.arity) {
       fail("map '{}' needs {} entries for each of the {} elements of '{}', but has {} in all", state.name, state.arity,
            state.from.size(), state.from.name(), values.size());
@@ -54,9 +55,12 @@ RaggedMap::RaggedMap(const Set& from, const Set& to, std::vector<std::int64_t> s
 Map::State RaggedMap::checked(Map::State state) {
   const std::vector<std::int64_t>& starts = state.starts;
   world().fail_together([&] {
-    if (std::ssize(starts) != state.from.size() + 1 || starts.front() != 0 || starts.back() != std::ssize(state.values)) {
-      fail("map '{}' needs a start for each of the {} elements of '{}', from 0 on, and then the number of its entries, {}",
-           state.name, state.from.size(), state.from.name(), state.values.size());
+    if (std::ssize(starts) != state.from.size() + 1 || starts.front() != 0 ||
+        starts.back() != std::ssize(state.values)) {
+      fail(
+          "map '{}' needs a start for each of the {} elements of '{}', from 0 on, and then the number of its entries, "
+          "{}",
+          state.name, state.from.size(), state.from.name(), state.values.size());
     }
     for (std::size_t row = 0; row + 1 < starts.size(); ++row) {
       if (starts[row + 1] < starts[row]) fail("row {} of map '{}' ends before it starts", row, state.name);

@@ -121,7 +121,9 @@ Mat::Mat(Sparsity sparsity, int row_dim, int column_dim, MatrixFormat format, st
 
 Mat::Mat(const Sparsity& sparsity, int row_dim, int column_dim, std::string name) {
   check_block_shape(name, row_dim, column_dim);
-  *this = {sparsity, row_dim, column_dim, MatrixFormat::scalar_rows, make_mat_storage(sparsity, row_dim, column_dim), std::move(name)};
+  *this = {
+      sparsity,       row_dim, column_dim, MatrixFormat::scalar_rows, make_mat_storage(sparsity, row_dim, column_dim),
+      std::move(name)};
   zero();
 }
 

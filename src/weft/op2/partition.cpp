@@ -35,14 +35,15 @@ Rows whole_map(const Map& map) {
   std::vector<std::int32_t> lengths(map.from().size());
   for (std::int32_t element = 0; element < map.from().size(); ++element) lengths[element] = map.row(element).size();
   Rows rows{to_rank_zero(std::move(targets)).values};
-  for (const std::int32_t length : to_rank_zero(std::move(lengths)).values) rows.offsets.push_back(rows.offsets.back() + length);
+  for (const std::int32_t length : to_rank_zero(std::move(lengths)).values)
+    rows.offsets.push_back(rows.offsets.back() + length);
   return rows;
 }
 
 // What rank 0 works out for one set.
 struct Placement {
-  Rows members;               // the global indices of each rank's elements, in their new order
-  std::vector<Owner> owners;  // of each element
+  Rows members;                                   // the global indices of each rank's elements, in their new order
+  std::vector<Owner> owners;                      // of each element
   std::vector<std::vector<std::int32_t>> ghosts;  // of each rank, by global index
 };
 
@@ -124,7 +125,9 @@ Set placed_set(const Set& original, const Placement& placement) {
 Halo route_between(const Set& original, const Placement& placement) {
   const std::vector<std::int64_t> firsts = world().all_gather(original.first_global_index());
   const std::vector<std::int32_t> members = from_rank_zero(placement.members);
-  const auto holder = [&](std::int64_t global) { return std::ranges::upper_bound(firsts, global) - firsts.begin() - 1; };
+  const auto holder = [&](std::int64_t global) {
+    return std::ranges::upper_bound(firsts, global) - firsts.begin() - 1;
+  };
   const Rows placed = bucket<std::int32_t>(world().size(), [&](auto add) {
     for (std::int32_t index = 0; index < std::ssize(members); ++index) add(holder(members[index]), index);
   });
@@ -198,9 +201,13 @@ Partition::Partition(const std::vector<Map>& maps, const std::vector<RaggedMap>&
   state_ = std::make_shared<const State>(std::move(state));
 }
 
-Set Partition::operator()(const Set& set) const { return state_->sets[position_in(state_->original_sets, set, unknown_set)]; }
+Set Partition::operator()(const Set& set) const {
+  return state_->sets[position_in(state_->original_sets, set, unknown_set)];
+}
 
-Map Partition::operator()(const Map& map) const { return state_->maps[position_in(state_->original_maps, map, unknown_map)]; }
+Map Partition::operator()(const Map& map) const {
+  return state_->maps[position_in(state_->original_maps, map, unknown_map)];
+}
 
 RaggedMap Partition::operator()(const RaggedMap& map) const {
   return state_->ragged_maps[position_in(state_->original_ragged_maps, map.rows(), unknown_map)];
@@ -224,7 +231,8 @@ void Partition::move_values(Storage& from, Storage& to) const {
   const bool is_original = std::ranges::count(state_->original_sets, *from.set()) > 0;
   const Halo& route = state_->routes[position_in(state_->original_sets, *(is_original ? from : to).set(), unknown_set)];
   from.open(Access::read, "a partition");
-  Transfer(is_original ? route.mirrors : route.ghosts, is_original ? route.ghosts : route.mirrors, from.data(), from.element_bytes())
+  Transfer(is_original ? route.mirrors : route.ghosts, is_original ? route.ghosts : route.mirrors, from.data(),
+           from.element_bytes())
       .finish_into(to.data());
   to.close_written();
 }

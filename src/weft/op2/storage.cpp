@@ -49,8 +49,10 @@ void Storage::open(Access access, std::string_view user) {
 void Storage::complete_locally() {
   require_values("local()");
   if (world().size() > 1) {
-    fail("local() cannot give '{}' yet: a queued loop changes it, and has to run on all ranks. Call read() on it, or "
-         "op2::complete(), on all ranks first", name_);
+    fail(
+        "local() cannot give '{}' yet: a queued loop changes it, and has to run on all ranks. Call read() on it, or "
+        "op2::complete(), on all ranks first",
+        name_);
   }
   complete_for(*this, Access::read);
 }
@@ -94,10 +96,12 @@ void Storage::update_ghosts() {
 }
 
 void copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to) {
-  invariant(from != to && from->set() == to->set() && from->element_bytes() == to->element_bytes(), "a copy keeps the shape");
+  invariant(from != to && from->set() == to->set() && from->element_bytes() == to->element_bytes(),
+            "a copy keeps the shape");
   Call call{{"copy", *to->set(), {{Access::write, to}, {Access::read, from}}}, Call::Kind::built_in};
   call.body = [bytes = to->element_bytes()](std::int32_t begin, std::int32_t end, void* const* data) {
-    std::copy_n(static_cast<const std::byte*>(data[1]) + begin * bytes, (end - begin) * bytes, static_cast<std::byte*>(data[0]) + begin * bytes);
+    std::copy_n(static_cast<const std::byte*>(data[1]) + begin * bytes, (end - begin) * bytes,
+                static_cast<std::byte*>(data[0]) + begin * bytes);
   };
   submit({&call, 1});
 }

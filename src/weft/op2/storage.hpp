@@ -43,8 +43,8 @@ class Storage {
   /// Grows with every write, queued or not, so that derived data can tell when it is stale. Collective.
   std::uint64_t version();
 
-  /// The gate. Runs the queued loops that `access` depends on, and throws if a live view conflicts with it; `user` names
-  /// the caller for that message. Collective.
+  /// The gate. Runs the queued loops that `access` depends on, and throws if a live view conflicts with it; `user`
+  /// names the caller for that message. Collective.
   void open(Access access, std::string_view user);
   /// The gate for a read on one rank alone.
   void open_locally() {

@@ -60,10 +60,10 @@ LoopTiming op2::timing_row(const Loop& loop, std::int64_t flops_per_element) {
   }
   // The flops tell apart forms whose data have the same names.
   return {.name = fmt::format("{} ({}){}", loop.name, fmt::join(names, ", "),
-                               flops_per_element > 0 ? fmt::format(", {} flops", flops_per_element) : ""),
-           .calls = 1,
- .flops = static_cast<double>(flops_per_element) * loop.elements.size(),
-           .bytes = bytes_moved(loop)};
+                              flops_per_element > 0 ? fmt::format(", {} flops", flops_per_element) : ""),
+          .calls = 1,
+          .flops = static_cast<double>(flops_per_element) * loop.elements.size(),
+          .bytes = bytes_moved(loop)};
 }
 
 op2::Timer::Timer(const Mat::State& matrix, const char* activity, std::size_t bytes) {

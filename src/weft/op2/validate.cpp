@@ -12,7 +12,8 @@ void check_sets(const Loop& loop, std::size_t k) {
   const Arg& arg = loop.args[k];
   const auto require = [&](const char* subject, const Set& actual, const char* reason, const Set& wanted) {
     if (actual == wanted) return;
-    refuse(loop, k, fmt::format("{} the set '{}', but {} a different one, '{}'", subject, actual.name(), reason, wanted.name()));
+    refuse(loop, k,
+           fmt::format("{} the set '{}', but {} a different one, '{}'", subject, actual.name(), reason, wanted.name()));
   };
   if (arg.is_global()) {
     if (arg.access != Access::write && arg.access != Access::rw) return;
@@ -22,7 +23,8 @@ void check_sets(const Loop& loop, std::size_t k) {
   require("its map is from", arg.map->from(), "the loop is over", loop.elements.set());
   if (!arg.matrix) return require("its map is to", arg.map->to(), "it lives on", *arg.storage->set());
   if (std::ranges::count(arg.matrix->sparsity().state().couplings, MapPair{*arg.map, *arg.columns}) == 0) {
-    refuse(loop, k, fmt::format("its sparsity was not made for the maps '{}' and '{}'", arg.map->name(), arg.columns->name()));
+    refuse(loop, k,
+           fmt::format("its sparsity was not made for the maps '{}' and '{}'", arg.map->name(), arg.columns->name()));
   }
 }
 
@@ -42,7 +44,8 @@ bool ranks_share_a_target(const Loop& loop, const Storage& dat) {
   }
   Transfer transfer(set.halo().ghosts, set.halo().mirrors, reached.data(), 1);
   bool shared = false;
-  for (const std::byte* remote = transfer.finish().data(); const std::int32_t mirror : set.halo().mirrors.elements.values) {
+  for (const std::byte* remote = transfer.finish().data();
+       const std::int32_t mirror : set.halo().mirrors.elements.values) {
     shared = shared || (*remote & reached[mirror]) != std::byte{};
     reached[mirror] |= *remote++;
   }
@@ -68,8 +71,9 @@ void validate(const Loop& loop) {
     check_sets(loop, k);
     for (std::size_t earlier = 0; earlier < k; ++earlier) {
       if (!race(loop.args[k], loop.args[earlier])) continue;
-      refuse(loop, k, fmt::format("its {} races with the {} of argument {}; use two loops or a copy",
-                                  name(loop.args[k].access), name(loop.args[earlier].access), earlier + 1));
+      refuse(loop, k,
+             fmt::format("its {} races with the {} of argument {}; use two loops or a copy", name(loop.args[k].access),
+                         name(loop.args[earlier].access), earlier + 1));
     }
   }
   static RecentCache<bool> is_shared(256);

@@ -16,14 +16,15 @@ BlockMap make_block_map(const Blocking& from, const Blocking& to, const Targets&
   BlockMap map;
   for (std::int32_t block = 0; block < from.blocks(); ++block) {
     const std::int32_t begin = block * from.grain;
-    targets(Range{begin, begin + std::min(from.grain, from.owned - begin)}, [&](std::span<const std::int32_t> elements) {
-      for (const std::int32_t element : elements) {
-        const std::int32_t target = (element < owned ? element : element + padding) >> shift;
-        if (latest_source[target] == block) continue;
-        latest_source[target] = block;
-        map.values.push_back(target);
-      }
-    });
+    targets(Range{begin, begin + std::min(from.grain, from.owned - begin)},
+            [&](std::span<const std::int32_t> elements) {
+              for (const std::int32_t element : elements) {
+                const std::int32_t target = (element < owned ? element : element + padding) >> shift;
+                if (latest_source[target] == block) continue;
+                latest_source[target] = block;
+                map.values.push_back(target);
+              }
+            });
     map.end_row();
   }
   return map;

@@ -73,7 +73,8 @@ void repair_colours(const ChainPattern& chain, Schedule& schedule) {
     int writer = nobody, readers = nobody;  // the latest, and a list of those since
   };
   // One lane runs its tiles in order anyway.
-  auto users = schedule.lane_count > 1 ? chain.per_block(Users(), true) : std::vector<std::vector<Users>>(chain.arrays.size());
+  auto users =
+      schedule.lane_count > 1 ? chain.per_block(Users(), true) : std::vector<std::vector<Users>>(chain.arrays.size());
   std::vector<int> latest_follower(schedule.tiles.size(), nobody), next_colour(schedule.lane_count);
   Lists lists;
   for (int tile = 0; tile < std::ssize(schedule.tiles); ++tile) {
@@ -93,7 +94,8 @@ void repair_colours(const ChainPattern& chain, Schedule& schedule) {
     for (const auto& [loop, range] : schedule.tiles[tile]) {
       for (const Touch& touch : chain.loops[loop].touches) {
         if (users[touch.array].empty()) continue;
-        chain.loops[loop].for_each_target(touch, range, [&](std::int32_t target) { use(users[touch.array][target], touch.writes); });
+        chain.loops[loop].for_each_target(touch, range,
+                                          [&](std::int32_t target) { use(users[touch.array][target], touch.writes); });
       }
     }
     schedule.predecessors.end_row();

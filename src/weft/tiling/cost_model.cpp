@@ -14,7 +14,9 @@ constexpr double piece_seconds = 30e-9;
 // A run of blocks that does not follow the last one waits for memory until the prefetcher has caught up.
 constexpr double jump_seconds = 30e-9;
 
-double block_bytes(const ChainPattern& chain, int array) { return chain.set_of(array).blocking.grain * chain.arrays[array].element_bytes; }
+double block_bytes(const ChainPattern& chain, int array) {
+  return chain.set_of(array).blocking.grain * chain.arrays[array].element_bytes;
+}
 
 double total_bytes(const ChainPattern& chain) {
   std::vector<double> bytes(chain.arrays.size());

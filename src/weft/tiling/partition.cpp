@@ -20,7 +20,8 @@ std::vector<int> partition_graph(const AdjacencyList<std::int32_t>& graph, int p
   if (std::ssize(graph.values) > std::numeric_limits<idx_t>::max()) {
     fail("a graph with {} edges is too large for METIS", graph.values.size() / 2);
   }
-  std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end()), ends(graph.values.begin(), graph.values.end());
+  std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end()),
+      ends(graph.values.begin(), graph.values.end());
   idx_t vertices = static_cast<idx_t>(graph.size()), constraints = 1, wanted = parts, cut = 0;
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());

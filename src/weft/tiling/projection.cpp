@@ -87,7 +87,8 @@ std::vector<std::vector<int>> project(const ChainPattern& chain, int seed, const
   std::vector<bool> is_changed(latest.size());
   for (int array = 0; array < std::ssize(latest); ++array) {
     if (latest[array].empty()) continue;
-    std::fill(latest[array].begin() + chain.set_of(array).blocking.owned_blocks(), latest[array].end(), Latest{late, late});
+    std::fill(latest[array].begin() + chain.set_of(array).blocking.owned_blocks(), latest[array].end(),
+              Latest{late, late});
   }
   for (const LoopPattern& loop : chain.loops) {
     for (const Touch& touch : loop.touches) is_changed[touch.array] = is_changed[touch.array] || touch.writes;
@@ -107,7 +108,8 @@ std::vector<std::vector<int>> project(const ChainPattern& chain, int seed, const
     const LoopPattern& loop = chain.loops[k];
     exchange(loop.sent_before, false);
     for (const Touch& touch : loop.touches) {
-      if (!is_changed[touch.array] && (touch.map == nullptr || chain.set_of(touch.array).blocking.ghosts == 0)) continue;
+      if (!is_changed[touch.array] && (touch.map == nullptr || chain.set_of(touch.array).blocking.ghosts == 0))
+        continue;
       const Latest* known = latest[touch.array].data();
       const auto bound = touch.writes ? &Latest::user : &Latest::writer;
       for (std::int32_t block = 0; int& tile : tiles[k]) {

@@ -17,7 +17,8 @@ std::vector<Touch> mapped_touches(const LoopPattern& loop) {
 // As many for each lane, and of nearly equal sizes.
 int tile_count(const LoopPattern& loop, std::int64_t blocks, const TileShape& shape) {
   const std::int64_t per_round = std::int64_t{shape.lanes} * std::max(1, shape.size / loop.grain);
-  return static_cast<int>(std::clamp<std::int64_t>((blocks + per_round - 1) / per_round * shape.lanes, 1, std::max<std::int64_t>(1, blocks)));
+  return static_cast<int>(std::clamp<std::int64_t>((blocks + per_round - 1) / per_round * shape.lanes, 1,
+                                                   std::max<std::int64_t>(1, blocks)));
 }
 
 AdjacencyList<std::int32_t> chunks(std::vector<std::int32_t> blocks, int count) {
@@ -63,7 +64,8 @@ Schedule make_schedule(const ChainPattern& chain, const std::vector<std::vector<
   Schedule schedule{.lanes = seeds.lanes, .lane_count = lanes};
   schedule.tiles = bucket<Piece>(count + 1, [&](auto add) {
     for (int loop = 0; loop < std::ssize(tiles); ++loop) {
-      for_each_run(tiles[loop], chain.loops[loop].grain, chain.loops[loop].size, [&](int tile, Range range) { add(tile, {loop, range}); });
+      for_each_run(tiles[loop], chain.loops[loop].grain, chain.loops[loop].size,
+                   [&](int tile, Range range) { add(tile, {loop, range}); });
     }
   });
   schedule.late.resize(tiles.size());

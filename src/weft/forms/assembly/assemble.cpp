@@ -116,9 +116,8 @@ const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace&
   for (std::size_t block = 0; block < test.mesh().blocks().size(); ++block) {
     couplings.push_back({test.layout().cell_nodes[block], trial.layout().cell_nodes[block]});
   }
-  // By the maps, which blocked spaces share with scalar ones. 
-  const std::string key =
-      fmt::format("{} {}", couplings[0].rows.serial(), couplings[0].columns.serial());
+  // By the maps, which blocked spaces share with scalar ones.
+  const std::string key = fmt::format("{} {}", couplings[0].rows.serial(), couplings[0].columns.serial());
   return test.mesh().cache().get<op2::Sparsity>(key, [&] { return op2::Sparsity(couplings); });
 }
 

@@ -115,7 +115,7 @@ std::vector<Store> integral_stores(const KernelInterface& interface, const std::
 }  // namespace
 
 op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<int>& degrees,
-                            Optimisation level) {
+                              Optimisation level) {
   std::vector<Argument> arguments;
   if (arity >= 1) arguments.emplace_back(interface, Source::Kind::test, *interface.scope().test);
   if (arity == 2) arguments.emplace_back(interface, Source::Kind::trial, *interface.scope().trial);

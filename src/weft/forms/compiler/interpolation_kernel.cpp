@@ -13,7 +13,7 @@ using kernels::Node;
 using kernels::Store;
 
 op2::IrKernel writing_kernel(const KernelInterface& interface, const FunctionSpace& target,
-                           const std::function<std::vector<Store>()>& make_stores) {
+                             const std::function<std::vector<Store>()>& make_stores) {
   const Layout& layout = target.layout();
   return interface.kernel({kernels::Access::write, interface.local_size(layout)},
                           fmt::format("interpolation {} {} {}", to_string(layout.element), target.first_component(),

@@ -84,7 +84,7 @@ std::string KernelInterface::signature() const {
 }
 
 op2::IrKernel KernelInterface::kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
-                                    const std::function<std::vector<kernels::Store>()>& make_stores) const {
+                                      const std::function<std::vector<kernels::Store>()>& make_stores) const {
   // Bounded, to keep memory flat in a program that puts a new number into its forms at every step.
   static RecentCache<op2::IrKernel> known(256);
   return known.get(fmt::format("{};{};{}", variant, static_cast<int>(level), signature()), [&] {

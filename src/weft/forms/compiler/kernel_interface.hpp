@@ -40,7 +40,7 @@ class KernelInterface {
   /// The kernel whose stores to `result` `make_stores` gives, or one made earlier from expressions of the same
   /// structure. `variant` must tell apart all else that the stores depend on.
   op2::IrKernel kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
-                     const std::function<std::vector<kernels::Store>()>& make_stores) const;
+                       const std::function<std::vector<kernels::Store>()>& make_stores) const;
 
   /// A loop's argument for the unknowns of a space.
   op2::Arg arg(op2::Access access, const op2::Dat<double>& dat, const Layout& layout) const;

@@ -10,7 +10,8 @@
 namespace weft::io {
 
 void write_single_file(const std::filesystem::path& file, const std::string& header, std::span<const int> ranks,
-                       const std::function<void(std::ostream&)>& write_piece, const std::function<void()>& before_publishing) {
+                       const std::function<void(std::ostream&)>& write_piece,
+                       const std::function<void()>& before_publishing) {
   std::optional<Draft> draft;
   on_rank(0, [&] { draft.emplace(file, [&](std::ostream& out) { out << header; }); });
   for (const int rank : ranks) on_rank(rank, [&] { Draft::extend(file, write_piece); });

@@ -74,9 +74,7 @@ class BodyWriter {
 
   std::string type_of(const Node& node) const { return c_type(node->type, varying_.contains(node)); }
 
-  const std::string& new_variable(const Node& node) {
-    return scopes_.back().variables[node] = frame_.new_name();
-  }
+  const std::string& new_variable(const Node& node) { return scopes_.back().variables[node] = frame_.new_name(); }
 
   const std::string* find(const Node& node, NodeMap<std::string> Scope::* names) const {
     for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {

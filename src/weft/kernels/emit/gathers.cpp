@@ -64,7 +64,9 @@ void emit_input_arrays(const Transfers& transfers) {
 }
 
 void emit_gathers(const Transfers& transfers) {
-  for_each_input(transfers, [&](int argument, const DatBinding& dat, const Usage& usage) { gather(transfers, argument, dat, usage); });
+  for_each_input(transfers, [&](int argument, const DatBinding& dat, const Usage& usage) {
+    gather(transfers, argument, dat, usage);
+  });
 }
 
 }  // namespace weft::kernels

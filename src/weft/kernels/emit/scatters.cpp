@@ -42,7 +42,8 @@ bool is_subtracted(const Kernel& kernel, int argument, int first, int width) {
     const int entry = store.offset.constant;
     return store.argument == argument && entry >= first && entry < first + width && store.value->op == Op::negate;
   };
-  return kernel.parameters[argument].access == Access::inc && std::ranges::count_if(kernel.stores, is_negation) == width;
+  return kernel.parameters[argument].access == Access::inc &&
+         std::ranges::count_if(kernel.stores, is_negation) == width;
 }
 
 void scatter_piece(const Transfers& to, int argument, const DatBinding& dat, int row, Piece piece) {
@@ -51,7 +52,8 @@ void scatter_piece(const Transfers& to, int argument, const DatBinding& dat, int
   const bool subtracts = is_subtracted(to.kernel, argument, first, piece.width);
   const char* operation = subtracts ? "-=" : access == Access::inc ? "+=" : "=";
   std::vector<std::string> vectors(piece.width);
-  for (int k = 0; k < piece.width; ++k) vectors[k] = fmt::format("{}out{}[{}]", subtracts ? "-" : "", argument, first + k);
+  for (int k = 0; k < piece.width; ++k)
+    vectors[k] = fmt::format("{}out{}[{}]", subtracts ? "-" : "", argument, first + k);
   vectors = transposed(to.code, to.frame, type, vectors);
 
   const int width = to.is_contiguous(dat) ? to.frame.lanes() : piece.width;
@@ -173,9 +175,11 @@ void emit_lane_totals(const Transfers& transfers) {
   for_each_reduced_global(transfers, [&](int argument, const GlobalBinding&, const Usage&) {
     const Parameter& parameter = transfers.kernel.parameters[argument];
     const ScalarType type = total_type(parameter);
-    const std::string start = converted({c_literal(neutral_value<double>(parameter.access), type), type, false}, type, true);
+    const std::string start =
+        converted({c_literal(neutral_value<double>(parameter.access), type), type, false}, type, true);
     transfers.frame.declare_array(transfers.code, fmt::format("total{}", argument), c_type(type, true), parameter.size);
-    for (int entry = 0; entry < parameter.size; ++entry) transfers.code.line("total{}[{}] = {};", argument, entry, start);
+    for (int entry = 0; entry < parameter.size; ++entry)
+      transfers.code.line("total{}[{}] = {};", argument, entry, start);
   });
 }
 

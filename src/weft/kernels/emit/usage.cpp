@@ -66,7 +66,8 @@ std::vector<Piece> pieces_of(std::span<const char> row, int lanes) {
   std::vector<Piece> pieces;
   for (auto first = row.begin(); (first = std::find(first, row.end(), 1)) != row.end(); first += pieces.back().width) {
     const auto length = static_cast<unsigned>(std::find(first, row.end(), 0) - first);
-    pieces.push_back({static_cast<int>(first - row.begin()), std::min({4, lanes, static_cast<int>(std::bit_floor(length))})});
+    pieces.push_back(
+        {static_cast<int>(first - row.begin()), std::min({4, lanes, static_cast<int>(std::bit_floor(length))})});
   }
   return pieces;
 }

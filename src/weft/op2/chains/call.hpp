@@ -12,7 +12,7 @@ namespace weft::op2 {
 struct Call {
   enum class Kind : std::uint8_t {
     generated,
-    built_in,  ///< sets all values of what it writes, and has no other effect
+    built_in,       ///< sets all values of what it writes, and has no other effect
     callable,       ///< may use state that no descriptor shows
     held_callable,  ///< the same, in a LoopChain
   };

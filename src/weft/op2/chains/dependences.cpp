@@ -54,7 +54,8 @@ void drop_dead_loops(std::span<const Call> calls, std::span<Fate> fates) {
   }
   // Ranks may destroy their handles at different times.
   if (world().size() > 1) {
-    MPI_Allreduce(MPI_IN_PLACE, is_needed.data(), static_cast<int>(is_needed.size()), MPI_INT32_T, MPI_MAX, world().handle());
+    MPI_Allreduce(MPI_IN_PLACE, is_needed.data(), static_cast<int>(is_needed.size()), MPI_INT32_T, MPI_MAX,
+                  world().handle());
   }
   for (std::size_t k = 0; k < calls.size(); ++k) {
     if (fates[k] == Fate::runs && is_needed[k] == 0) fates[k] = Fate::dropped;

@@ -91,7 +91,8 @@ void RunningExchange::start_updates() {
       continue;
     }
     kernels::visit(dat.type(), [&]<class T>(T) {
-      std::fill(dat.data<T>() + dat.owned_values(), dat.data<T>() + dat.all_values(), kernels::neutral_value<T>(change.access));
+      std::fill(dat.data<T>() + dat.owned_values(), dat.data<T>() + dat.all_values(),
+                kernels::neutral_value<T>(change.access));
     });
   }
 }

@@ -14,10 +14,10 @@ struct Exchange {
     int data;
     Access access;
   };
-  std::vector<int> updates;     ///< owners send these to their ghosts before the loop, unless those are current
+  std::vector<int> updates;      ///< owners send these to their ghosts before the loop, unless those are current
   std::vector<Change> openings;  ///< the ghosts of these start to collect changes with this loop
-  std::vector<Change> returns;  ///< the changes to these go to the owners after it
-  std::vector<int> changed;     ///< in any way, which leaves their ghosts stale
+  std::vector<Change> returns;   ///< the changes to these go to the owners after it
+  std::vector<int> changed;      ///< in any way, which leaves their ghosts stale
 };
 
 /// Merges exchanges: an update joins an earlier one if its data are ready by then, and loops that reduce into the same

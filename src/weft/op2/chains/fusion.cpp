@@ -135,14 +135,16 @@ std::optional<Call> fused(const Call& first, const Call& second) {
     return std::nullopt;
   }
   for (const Arg& a : first.loop.args) {
-    if (std::ranges::any_of(second.loop.args, [&](const Arg& b) { return depends_across_elements(a, b); })) return std::nullopt;
+    if (std::ranges::any_of(second.loop.args, [&](const Arg& b) { return depends_across_elements(a, b); }))
+      return std::nullopt;
   }
   const Fusion fusion(first, second);
   if (fusion.args().size() > max_fused_arguments) return std::nullopt;
   static RecentCache<std::optional<IrKernel>> known(256);
   const std::optional<IrKernel>& kernel = known.get(fusion.key(), [&] { return fusion.kernel(); });
   if (!kernel) return std::nullopt;
-  return Call{{first.loop.name + " + " + second.loop.name, first.loop.elements, fusion.args()}, Call::Kind::generated, kernel};
+  return Call{
+      {first.loop.name + " + " + second.loop.name, first.loop.elements, fusion.args()}, Call::Kind::generated, kernel};
 }
 
 }  // namespace weft::op2

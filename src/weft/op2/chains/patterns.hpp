@@ -9,7 +9,8 @@
 namespace weft::op2 {
 
 /// How many elements make a block. Coarser blocks make inspection cheaper and runs longer, but must be small beside a
-/// tile and beside the mesh's width. A small set, such as a boundary, gets finer ones, since its elements lie far apart.
+/// tile and beside the mesh's width. A small set, such as a boundary, gets finer ones, since its elements lie far
+/// apart.
 class Grains {
  public:
   /// `tile_size` may be 0 if it is not known yet.

@@ -32,7 +32,8 @@ void set_pointers(Step& step, const Loop& loop, const BoundLoop& bound, DataNumb
       continue;
     }
     step.reductions.push_back({numbers(arg), {*arg.storage, arg.access, lanes}});
-    for (int lane = 0; lane < lanes; ++lane) step.pointers[lane][position] = step.reductions.back().partials.of_lane(lane);
+    for (int lane = 0; lane < lanes; ++lane)
+      step.pointers[lane][position] = step.reductions.back().partials.of_lane(lane);
   }
 }
 
@@ -77,7 +78,8 @@ Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const S
   }
   bind_and_compile(plan.steps, loops, numbers);
 
-  const std::vector<Exchange> exchanges = world().size() > 1 ? plan_exchanges(loops, numbers) : std::vector<Exchange>(loops.size());
+  const std::vector<Exchange> exchanges =
+      world().size() > 1 ? plan_exchanges(loops, numbers) : std::vector<Exchange>(loops.size());
   Inspection inspection = inspect(loops, exchanges, numbers, setting);
   for (std::size_t k = 0; k < loops.size(); ++k) {
     plan.steps[k].exchange = exchanges[k];

@@ -42,7 +42,8 @@ struct Step {
   LoopTiming timing;
 };
 
-/// How to run any chain that has the same calls, with the same pattern of shared data. It keeps no set, map or data alive.
+/// How to run any chain that has the same calls, with the same pattern of shared data. It keeps no set, map or data
+/// alive.
 struct Plan {
   std::vector<Step> steps;
   std::shared_ptr<const TilingRecord> tiling;

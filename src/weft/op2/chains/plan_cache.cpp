@@ -56,7 +56,8 @@ PlannedChain::Entry new_entry(std::span<const Call* const> calls) {
 
 }  // namespace
 
-PlannedChain::PlannedChain(std::span<const Call* const> calls, const Scheduling* setting, bool is_marked) : calls_(calls) {
+PlannedChain::PlannedChain(std::span<const Call* const> calls, const Scheduling* setting, bool is_marked)
+    : calls_(calls) {
   static RecentCache<Entry> entries(256);
   const bool can_gain = setting != nullptr && calls.size() > 1;
   const Scheduling& wanted = can_gain ? *setting : as_written;
@@ -70,7 +71,8 @@ PlannedChain::PlannedChain(std::span<const Call* const> calls, const Scheduling*
 
   ++entry.runs;
   const bool is_asked_for = is_marked || wanted.tiling == Tiling::on || wanted.tile_size > 0 || wanted.chain_length > 0;
-  const bool repays = (entry.runs > 1 || entry.repeats_within) && entry.runs * entry.seconds_per_run >= repaying_seconds;
+  const bool repays =
+      (entry.runs > 1 || entry.repeats_within) && entry.runs * entry.seconds_per_run >= repaying_seconds;
   if (wanted.tiling == Tiling::tuned) {
     if (!entry.tuner) entry.tuner.emplace(wanted);
     if (entry.tuner->has_moved_on()) replan(entry.tuner->setting(), entry.tuner->is_done());

@@ -67,7 +67,8 @@ class Lowering {
       }
       case Tape::Kind::assignment: {
         const Tape::Place& place = entry(step.b);
-        if (access_of(place) == kernels::Access::read) throw Tape::Fault{place.argument, "assigns to it, but may only read it"};
+        if (access_of(place) == kernels::Access::read)
+          throw Tape::Fault{place.argument, "assigns to it, but may only read it"};
         return assigned_.insert_or_assign(step.b, convert(value(step.a), place.type)).first->second;
       }
       default:
@@ -83,7 +84,8 @@ class Lowering {
 
   const Tape::Place& entry(std::int32_t number) const {
     const Tape::Place& place = arguments_.places[number];
-    if (place.entry < 0) throw Tape::Fault{place.argument, "takes a row for a number; it needs two indices, as in x[k][0]"};
+    if (place.entry < 0)
+      throw Tape::Fault{place.argument, "takes a row for a number; it needs two indices, as in x[k][0]"};
     return place;
   }
 

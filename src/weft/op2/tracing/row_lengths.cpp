@@ -25,7 +25,8 @@ std::map<Lengths, Subset> groups_of(const Loop& loop, const std::vector<Map>& ma
   }
   const auto require_few = [&] {
     if (members.size() <= max_length_groups) return;
-    fail("loop '{}': a Kernel takes rows of at most {} different lengths; use a plain callable", loop.name, max_length_groups);
+    fail("loop '{}': a Kernel takes rows of at most {} different lengths; use a plain callable", loop.name,
+         max_length_groups);
   };
   world().fail_together(require_few);
   AdjacencyList<std::int32_t> ours;
@@ -55,10 +56,12 @@ std::vector<Loop> split_by_row_lengths(const Loop& loop) {
   static RecentCache<std::map<Lengths, Subset>> known(32);
   std::vector<Loop> loops;
   for (const auto& [lengths, elements] : known.get(key, [&] { return groups_of(loop, maps); })) {
-    for (std::size_t k = 0; Arg& arg : loops.emplace_back(Loop{loop.name, elements, loop.args}).args) {
+    for (std::size_t k = 0; Arg & arg : loops.emplace_back(Loop{loop.name, elements, loop.args}).args) {
       if (arg.is_ragged()) arg.row_length = lengths[std::ranges::find(maps, *arg.map) - maps.begin()];
       if (arg.row_length > max_row_length) {
-        refuse(loop, k, fmt::format("a Kernel takes rows of up to {} entries, not {}; use a plain callable", max_row_length, *arg.row_length));
+        refuse(loop, k,
+               fmt::format("a Kernel takes rows of up to {} entries, not {}; use a plain callable", max_row_length,
+                           *arg.row_length));
       }
       ++k;
     }

@@ -7,7 +7,6 @@
 // Checks of what solvers are given. Their messages call each thing by its role.
 namespace weft::solvers {
 
-
 void require_same_space(const FunctionSpace& a, std::string_view role_of_a, const FunctionSpace& b,
                         std::string_view role_of_b);
 
