@@ -10,7 +10,7 @@ install(TARGETS weft EXPORT weft-targets INCLUDES DESTINATION ${CMAKE_INSTALL_IN
 install(DIRECTORY src/weft TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(EXPORT weft-targets NAMESPACE weft:: DESTINATION ${package_dir})
 
-write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/weft-config.cmake.in weft-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/weft-config.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
         DESTINATION ${package_dir})

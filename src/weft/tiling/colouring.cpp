@@ -38,22 +38,28 @@ Seeds colour_seeds(const ChainPattern& chain, std::span<const Touch> touches, co
   const int count = static_cast<int>(groups.size());
   const auto lane_of = [&](std::int64_t group) { return static_cast<int>(group * lanes / count); };
   std::vector<int> colours(count), taken_for(count + 1, nobody);
-  std::vector<std::vector<int>> users(chain.sets.size());
+  struct Users {
+    int colours = nobody;  // the head of a list
+ int latest_group = nobody;
+  };
+  std::vector<std::vector<Users>> users(chain.sets.size());
+  std::vector<Users*> reached;
   Lists lists;
-  const auto for_each_list = [&](int group, const auto& visit) {
+  for (int group = 0; group < count; ++group) {
+    reached.clear();
     for (const Touch& touch : lanes > 1 ? touches : std::span<const Touch>()) {
-      std::vector<int>& heads = users[chain.arrays[touch.array].set];
-      heads.resize(chain.set_of(touch.array).blocking.blocks(), nobody);
+      std::vector<Users>& of_set = users[chain.arrays[touch.array].set];
+      of_set.resize(chain.set_of(touch.array).blocking.blocks());
       for (const std::int32_t block : groups[group]) {
-        touch.for_each_target(block, [&](std::int32_t target) { visit(heads[target]); });
+        touch.for_each_target(block, [&](std::int32_t target) {
+          if (std::exchange(of_set[target].latest_group, group) != group) reached.push_back(&of_set[target]);
+        });
       }
     }
-  };
-  for (int group = 0; group < count; ++group) {
-    for_each_list(group, [&](int head) { lists.visit(head, max_neighbours, [&](int c) { taken_for[c] = group; }); });
+    for (const Users* known : reached) lists.visit(known->colours, max_neighbours, [&](int c) { taken_for[c] = group; });
     int& colour = colours[group] = group > 0 && lane_of(group - 1) == lane_of(group) ? colours[group - 1] + 1 : 0;
     while (taken_for[colour] == group) ++colour;
-    for_each_list(group, [&](int& head) { lists.add(head, colour); });
+    for (Users* known : reached) lists.add(known->colours, colour);
   }
 
   const auto by_colour = bucket<int>(count, [&](auto add) {

@@ -9,6 +9,7 @@ namespace {
 constexpr double near_cache_bytes = 512e3;
 constexpr double cache_bytes_per_thread = 4e6;
 constexpr double shared_cache_bytes = 16e6;
+constexpr std::int64_t max_targets_per_block = 32;
 constexpr double bytes_per_second = 30e9;
 constexpr double piece_seconds = 30e-9;
 // A run of blocks that does not follow the last one waits for memory until the prefetcher has caught up.
@@ -18,17 +19,21 @@ double block_bytes(const ChainPattern& chain, int array) {
   return chain.set_of(array).blocking.grain * chain.arrays[array].element_bytes;
 }
 
-double total_bytes(const ChainPattern& chain) {
-  std::vector<double> bytes(chain.arrays.size());
-  for (const LoopPattern& loop : chain.loops) {
+// The distinct bytes of each array that some loops reach, and of those the ones that they change.
+std::pair<double, double> footprint(const ChainPattern& chain, std::span<const LoopPattern> loops) {
+  std::vector<double> reached(chain.arrays.size()), changed(chain.arrays.size());
+  for (const LoopPattern& loop : loops) {
     for (const Touch& touch : loop.touches) {
-      const double reached = touch.map != nullptr ? touch.map->values.size() : loop.blocks();
-      const double blocks = std::min<double>(reached, chain.set_of(touch.array).blocking.blocks());
-      bytes[touch.array] = std::max(bytes[touch.array], blocks * block_bytes(chain, touch.array));
+      const double visits = touch.map != nullptr ? touch.map->values.size() : loop.blocks();
+      const double bytes = std::min<double>(visits, chain.set_of(touch.array).blocking.blocks()) * block_bytes(chain, touch.array);
+      reached[touch.array] = std::max(reached[touch.array], bytes);
+      if (touch.writes) changed[touch.array] = std::max(changed[touch.array], bytes);
     }
   }
-  return std::reduce(bytes.begin(), bytes.end());
+  return {std::reduce(reached.begin(), reached.end()), std::reduce(changed.begin(), changed.end())};
 }
+
+double total_bytes(const ChainPattern& chain) { return footprint(chain, chain.loops).first; }
 
 // Arithmetic hides a part of the wait for memory.
 double overlapped(double computing, double moving) { return std::hypot(computing, moving); }
@@ -73,7 +78,13 @@ class CacheModel {
 
 }  // namespace
 
-bool outgrows_cache(const ChainPattern& chain) { return total_bytes(chain) > shared_cache_bytes; }
+bool is_worth_inspecting(const ChainPattern& chain) {
+  const LoopPattern& seed = chain.loops[seed_loop(chain)];
+  const auto is_scattered = [&](const Touch& touch) {
+    return touch.map != nullptr && std::ssize(touch.map->values) > max_targets_per_block * seed.blocks();
+  };
+  return total_bytes(chain) > shared_cache_bytes && std::ranges::none_of(seed.touches, is_scattered);
+}
 
 std::int32_t fitting_tile_size(const ChainPattern& chain) {
   const double share = std::min(1.0, near_cache_bytes / total_bytes(chain));
@@ -81,10 +92,10 @@ std::int32_t fitting_tile_size(const ChainPattern& chain) {
 }
 
 double untiled_seconds(const ChainPattern& chain, int lanes) {
-  CacheModel cache(chain, lanes);
   double seconds = 0;
-  for (int loop = 0; loop < std::ssize(chain.loops); ++loop) {
-    if (chain.loops[loop].size > 0) seconds += cache.seconds({loop, {0, chain.loops[loop].size}});
+  for (const LoopPattern& loop : chain.loops) {
+    const auto [reached, changed] = footprint(chain, {&loop, 1});
+    seconds += overlapped(loop.size * loop.element_seconds, (reached + changed) / bytes_per_second);
   }
   return seconds / lanes;
 }

@@ -6,8 +6,8 @@
 // it the order of sums, is the same in every run.
 namespace weft::tiling {
 
-/// Whether a chain's data are too large to stay in the cache from one loop to the next.
-bool outgrows_cache(const ChainPattern& chain);
+/// Whether a chain's data are too large to stay in the cache from one loop to the next, and in an order that has locality.
+bool is_worth_inspecting(const ChainPattern& chain);
 
 /// Elements of the seed loop whose data fill the part of the cache that is closest to a core.
 std::int32_t fitting_tile_size(const ChainPattern& chain);

@@ -42,15 +42,15 @@ class Executor {
   void run(const Step& step) {
     Timer timer(step.timing);
     if (step.exchange.changed.empty() && step.exchange.updates.empty()) {
-      for (const auto* phase : {&step.phases.before, &step.phases.border, &step.phases.after}) run(*phase, &step);
+      for (const auto* phase : {&step.phases.before, &step.phases.border, &step.phases.after}) run(phase->get(), &step);
     } else {
       RunningExchange exchange(step.exchange, numbers_);
       timer.communicating([&] { exchange.start_updates(); });
-      run(step.phases.before, &step);
+      run(step.phases.before.get(), &step);
       timer.communicating([&] { exchange.finish_updates(); });
-      run(step.phases.border, &step);
+      run(step.phases.border.get(), &step);
       timer.communicating([&] { exchange.start_returns(); });
-      run(step.phases.after, &step);
+      run(step.phases.after.get(), &step);
       timer.communicating([&] { exchange.finish_returns(); });
     }
     for (const Step::Reduction& reduction : step.reductions) {
@@ -59,10 +59,10 @@ class Executor {
   }
 
   // Messages go on after a callable has thrown, or MPI would write into freed buffers and other ranks would wait.
-  void run(const tiling::Schedule& schedule, const Step* first) {
-    if (failure_ || schedule.tiles.values.empty()) return;
+  void run(const tiling::Schedule* schedule, const Step* first) {
+ if (failure_ || schedule == nullptr) return;
     try {
-      schedule.lane_count == 1 ? run(schedule.tiles.values, first, 0) : run_on_threads(schedule, first);
+      schedule->lane_count == 1 ? run(schedule->tiles.values, first, 0) : run_on_threads(*schedule, first);
     } catch (...) {
       failure_ = std::current_exception();
     }

@@ -1,5 +1,6 @@
 #include <weft/op2/chains/inspector.hpp>
 
+#include <weft/base/recent_cache.hpp>
 #include <weft/base/threads.hpp>
 #include <weft/op2/chains/patterns.hpp>
 #include <weft/tiling/cost_model.hpp>
@@ -13,15 +14,23 @@ namespace {
 
 using tiling::Range;
 using tiling::Schedule;
+using SharedSchedule = std::shared_ptr<const Schedule>;
 
 // Waking a thread costs about as much as this work, and a lane needs many tiles for its waits to be short.
 constexpr double min_lane_seconds = 8e-6;
 constexpr int tiles_per_lane = 48;
+constexpr double max_serial_share = 0.85;
 
 // The model's error must not turn a gain into a loss.
 constexpr double max_tiled_share = 0.9;
 // Most short periods divide these, so that the parts of a long chain are alike and share one inspection.
 constexpr std::array<std::size_t, 3> chain_lengths{6, 12, 24};
+
+SharedSchedule in_order(std::span<const Range> ranges) {
+  const auto schedule = std::make_shared<Schedule>();
+  for (const Range range : ranges) schedule->tiles.values.push_back({0, range});
+  return schedule;
+}
 
 // How many of the loop's first elements reach no ghost.
 std::int32_t core_size(const Loop& loop) {
@@ -82,8 +91,8 @@ class Inspector {
 
   struct Trial {
     tiling::ChainPattern chain;
-    Schedule schedule;
-    double share;  // of the time without tiles
+    SharedSchedule schedule;
+ double share;  // of the time without tiles
   };
 
   const Trial& trial(std::size_t first, std::size_t count) {
@@ -93,14 +102,14 @@ class Inspector {
     const std::int32_t size = setting_.tile_size > 0 ? setting_.tile_size : fitting_tile_size(chain);
     Schedule schedule = tile_chain(chain, {size, threading().threads, setting_.seeding});
     const double share = tiled_seconds(chain, schedule) / untiled_seconds(chain, schedule.lane_count);
-    return trials_.emplace_back(Trial{chain, std::move(schedule), share});
+    return trials_.emplace_back(Trial{chain, std::make_shared<const Schedule>(std::move(schedule)), share});
   }
 
   // Longer chains use their data more often, until their tiles have spread so far that the data leave the cache.
   std::size_t chain_length(std::size_t first, std::size_t count) {
     if (setting_.tiling == Tiling::off || count == 1) return 1;
     if (setting_.chain_length > 0) return setting_.chain_length;
-    if (!is_forced_ && !outgrows_cache(pattern(first, count))) return 1;
+    if (!is_forced_ && !is_worth_inspecting(pattern(first, count))) return 1;
     std::size_t best = 1;
     double best_share = HUGE_VAL;
     for (const std::size_t wanted : chain_lengths) {
@@ -117,7 +126,7 @@ class Inspector {
     const Trial& tried = trial(first, count);
     if (!is_forced_ && !(tried.share < max_tiled_share)) return false;
     for (std::size_t k = 0; k < count; ++k)
-      result_.phases[first + k].border = share(first + k, tried.schedule.late[k], grains_);
+      result_.phases[first + k].border = share(first + k, tried.schedule->late[k], grains_);
     result_.phases[first].before = tried.schedule;
     result_.tiled.push_back({first, count});
     return true;
@@ -134,7 +143,8 @@ class Inspector {
     const std::int32_t core = receives || returns ? aligned(core_size(loops_[loop].loop)) : size;
     const std::int32_t pause = !returns ? core : !receives ? 0 : aligned(core / 2);
     const auto part = [&](std::int32_t begin, std::int32_t end) {
-      return begin < end ? share(loop, {{begin, end}}, grains) : Schedule();
+      const Range range{begin, end};
+ return share(loop, {&range, 1}, grains);
     };
     result_.phases[loop] = {part(0, pause), part(core, size), part(pause, core)};
   }
@@ -145,19 +155,33 @@ class Inspector {
   }
 
   // Some ranges of one loop, on as many threads as they are worth.
-  Schedule share(std::size_t loop, const std::vector<Range>& ranges, Grains grains) {
+  SharedSchedule share(std::size_t loop, std::span<const Range> ranges, Grains grains) {
     std::int32_t elements = 0;
     for (const auto [begin, end] : ranges) elements += end - begin;
+ if (elements == 0) return nullptr;
     const auto [threads, block_size] = threading();
     const double worth =
         block_size > 0 ? elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
-    if (const int lanes = static_cast<int>(std::min<double>(threads, worth)); lanes > 1) {
-      const Patterns alone(loops_.subspan(loop, 1), exchanges_.subspan(loop, 1), grains, numbers_);
-      return split_loop(alone.of(0, 1), ranges, {tile_size(elements), lanes});
+    const int lanes = static_cast<int>(std::min<double>(threads, worth));
+    if (lanes <= 1) return in_order(ranges);
+
+    // All loops that change data through the same maps share it.
+    static RecentCache<SharedSchedule> known(64);
+    const std::vector<Arg>& args = loops_[loop].loop.args;
+    const tiling::TileShape shape{tile_size(elements), lanes};
+    std::string key = key_of(loops_[loop].loop.elements.serial(), grains.for_size(loops_[loop].loop.elements.size()), shape.size, lanes, ranges.size());
+    for (const auto [begin, end] : ranges) append_bytes(key, begin, end);
+    for (const Arg& arg : args) {
+      if (!arg.changes() || arg.is_global()) continue;
+      append_bytes(key, arg.map ? arg.map->serial() : 0, std::ranges::find(args, arg.identity(), &Arg::identity) - args.begin());
     }
-    Schedule in_order;
-    for (const Range range : ranges) in_order.tiles.values.push_back({0, range});
-    return in_order;
+    return known.get(key, [&] {
+      const Patterns alone(loops_.subspan(loop, 1), exchanges_.subspan(loop, 1), grains, numbers_);
+      const auto schedule = std::make_shared<const Schedule>(split_loop(alone.of(0, 1), ranges, shape));
+      // Threads that would only take turns are slower than one.
+      const bool is_serial = std::ranges::max(schedule->colours) > max_serial_share * schedule->tiles.size();
+      return is_serial && threading().block_size == 0 ? in_order(ranges) : schedule;
+    });
   }
 
   std::span<const Call> loops_;

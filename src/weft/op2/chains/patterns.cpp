@@ -29,7 +29,7 @@ tiling::BlockMap coarsened(const Subset& elements, const Map* map, int grain, co
 
 Grains::Grains(std::span<const Call> loops, std::int32_t tile_size) {
   for (const Call& call : loops) largest_loop_ = std::max<double>(largest_loop_, call.loop.elements.size());
-  coarsest_ = std::clamp(std::sqrt(largest_loop_) / 8, 32.0, 1024.0);
+  coarsest_ = std::clamp(std::sqrt(largest_loop_) / 4, 32.0, 1024.0);
   if (tile_size > 0) coarsest_ = std::min<double>(coarsest_, tile_size);
 }
 

@@ -16,7 +16,7 @@ namespace weft::op2 {
 /// What runs while ghosts are on their way in, once they are there, and while they are on their way back. The pieces
 /// count loops from this one: if it is the first of some that are tiled together, `before` has all their tiles.
 struct Phases {
-  tiling::Schedule before, border, after;
+  std::shared_ptr<const tiling::Schedule> before, border, after;  ///< null where there is nothing
 };
 
 /// One loop of a plan, perhaps fused from several calls.

@@ -6,15 +6,15 @@ namespace weft::op2 {
 
 struct TilingRecord {
   std::vector<std::pair<std::string, Subset>> loops;
-  tiling::Schedule schedule;
+  std::shared_ptr<const tiling::Schedule> schedule;
 };
 
 namespace {
 std::shared_ptr<const TilingRecord> latest_record;
 }
 
-std::shared_ptr<const TilingRecord> record_tiling(std::span<const Call> loops, const tiling::Schedule& schedule) {
-  auto record = std::make_shared<TilingRecord>(TilingRecord{.schedule = schedule});
+std::shared_ptr<const TilingRecord> record_tiling(std::span<const Call> loops, std::shared_ptr<const tiling::Schedule> schedule) {
+  auto record = std::make_shared<TilingRecord>(TilingRecord{.schedule = std::move(schedule)});
   for (const Call& call : loops) record->loops.emplace_back(call.loop.name, call.loop.elements);
   return record;
 }
@@ -25,7 +25,7 @@ std::vector<TiledLoop> latest_tiling(const Set& set) {
   std::vector<TiledLoop> found;
   for (int position = 0; latest_record && position < std::ssize(latest_record->loops); ++position) {
     const Subset& elements = latest_record->loops[position].second;
-    const tiling::Schedule& schedule = latest_record->schedule;
+    const tiling::Schedule& schedule = *latest_record->schedule;
     if (elements.set() != set) continue;
     const std::vector<int> nowhere(set.size(), TiledLoop::outside);
     TiledLoop& loop = found.emplace_back(TiledLoop{latest_record->loops[position].first, position, nowhere, nowhere});
