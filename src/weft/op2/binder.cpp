@@ -10,10 +10,10 @@ namespace {
 class Binder {
  public:
   explicit Binder(const Loop& loop) {
- bound.bindings.parameters.reserve(loop.args.size());
- bound.data_pointers.reserve(loop.args.size());
- bound.pointers.reserve(2 * loop.args.size());
- identities_.reserve(2 * loop.args.size());
+    bound.bindings.parameters.reserve(loop.args.size());
+    bound.data_pointers.reserve(loop.args.size());
+    bound.pointers.reserve(2 * loop.args.size());
+    identities_.reserve(2 * loop.args.size());
     if (const auto* list = loop.elements.elements()) bound.bindings.subset = position(list, list->data());
     for (int k = 0; k < std::ssize(loop.args); ++k) {
       const Arg& arg = loop.args[k];

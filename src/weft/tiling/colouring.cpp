@@ -40,7 +40,7 @@ Seeds colour_seeds(const ChainPattern& chain, std::span<const Touch> touches, co
   std::vector<int> colours(count), taken_for(count + 1, nobody);
   struct Users {
     int colours = nobody;  // the head of a list
- int latest_group = nobody;
+    int latest_group = nobody;
   };
   std::vector<std::vector<Users>> users(chain.sets.size());
   std::vector<Users*> reached;
@@ -56,7 +56,8 @@ Seeds colour_seeds(const ChainPattern& chain, std::span<const Touch> touches, co
         });
       }
     }
-    for (const Users* known : reached) lists.visit(known->colours, max_neighbours, [&](int c) { taken_for[c] = group; });
+    for (const Users* known : reached)
+      lists.visit(known->colours, max_neighbours, [&](int c) { taken_for[c] = group; });
     int& colour = colours[group] = group > 0 && lane_of(group - 1) == lane_of(group) ? colours[group - 1] + 1 : 0;
     while (taken_for[colour] == group) ++colour;
     for (Users* known : reached) lists.add(known->colours, colour);

@@ -25,7 +25,8 @@ std::pair<double, double> footprint(const ChainPattern& chain, std::span<const L
   for (const LoopPattern& loop : loops) {
     for (const Touch& touch : loop.touches) {
       const double visits = touch.map != nullptr ? touch.map->values.size() : loop.blocks();
-      const double bytes = std::min<double>(visits, chain.set_of(touch.array).blocking.blocks()) * block_bytes(chain, touch.array);
+      const double bytes =
+          std::min<double>(visits, chain.set_of(touch.array).blocking.blocks()) * block_bytes(chain, touch.array);
       reached[touch.array] = std::max(reached[touch.array], bytes);
       if (touch.writes) changed[touch.array] = std::max(changed[touch.array], bytes);
     }

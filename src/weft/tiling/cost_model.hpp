@@ -6,7 +6,8 @@
 // it the order of sums, is the same in every run.
 namespace weft::tiling {
 
-/// Whether a chain's data are too large to stay in the cache from one loop to the next, and in an order that has locality.
+/// Whether a chain's data are too large to stay in the cache from one loop to the next, and in an order that has
+/// locality.
 bool is_worth_inspecting(const ChainPattern& chain);
 
 /// Elements of the seed loop whose data fill the part of the cache that is closest to a core.

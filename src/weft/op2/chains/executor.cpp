@@ -60,7 +60,7 @@ class Executor {
 
   // Messages go on after a callable has thrown, or MPI would write into freed buffers and other ranks would wait.
   void run(const tiling::Schedule* schedule, const Step* first) {
- if (failure_ || schedule == nullptr) return;
+    if (failure_ || schedule == nullptr) return;
     try {
       schedule->lane_count == 1 ? run(schedule->tiles.values, first, 0) : run_on_threads(*schedule, first);
     } catch (...) {

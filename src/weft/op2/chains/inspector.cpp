@@ -92,7 +92,7 @@ class Inspector {
   struct Trial {
     tiling::ChainPattern chain;
     SharedSchedule schedule;
- double share;  // of the time without tiles
+    double share;  // of the time without tiles
   };
 
   const Trial& trial(std::size_t first, std::size_t count) {
@@ -144,7 +144,7 @@ class Inspector {
     const std::int32_t pause = !returns ? core : !receives ? 0 : aligned(core / 2);
     const auto part = [&](std::int32_t begin, std::int32_t end) {
       const Range range{begin, end};
- return share(loop, {&range, 1}, grains);
+      return share(loop, {&range, 1}, grains);
     };
     result_.phases[loop] = {part(0, pause), part(core, size), part(pause, core)};
   }
@@ -158,7 +158,7 @@ class Inspector {
   SharedSchedule share(std::size_t loop, std::span<const Range> ranges, Grains grains) {
     std::int32_t elements = 0;
     for (const auto [begin, end] : ranges) elements += end - begin;
- if (elements == 0) return nullptr;
+    if (elements == 0) return nullptr;
     const auto [threads, block_size] = threading();
     const double worth =
         block_size > 0 ? elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
@@ -169,11 +169,13 @@ class Inspector {
     static RecentCache<SharedSchedule> known(64);
     const std::vector<Arg>& args = loops_[loop].loop.args;
     const tiling::TileShape shape{tile_size(elements), lanes};
-    std::string key = key_of(loops_[loop].loop.elements.serial(), grains.for_size(loops_[loop].loop.elements.size()), shape.size, lanes, ranges.size());
+    std::string key = key_of(loops_[loop].loop.elements.serial(), grains.for_size(loops_[loop].loop.elements.size()),
+                             shape.size, lanes, ranges.size());
     for (const auto [begin, end] : ranges) append_bytes(key, begin, end);
     for (const Arg& arg : args) {
       if (!arg.changes() || arg.is_global()) continue;
-      append_bytes(key, arg.map ? arg.map->serial() : 0, std::ranges::find(args, arg.identity(), &Arg::identity) - args.begin());
+      append_bytes(key, arg.map ? arg.map->serial() : 0,
+                   std::ranges::find(args, arg.identity(), &Arg::identity) - args.begin());
     }
     return known.get(key, [&] {
       const Patterns alone(loops_.subspan(loop, 1), exchanges_.subspan(loop, 1), grains, numbers_);

@@ -22,10 +22,10 @@ BoundLoop bound_in_order(const Loop& loop) {
 void set_pointers(Step& step, const Loop& loop, const BoundLoop& bound, DataNumbers& numbers) {
   const int lanes = threading().threads;
   step.pointers.resize(lanes);
- step.slots.reserve(bound.data_pointers.size());
+  step.slots.reserve(bound.data_pointers.size());
   for (std::vector<void*>& pointers : step.pointers) {
     pointers.reserve(bound.pointers.size());
- for (const void* pointer : bound.pointers) pointers.push_back(const_cast<void*>(pointer));
+    for (const void* pointer : bound.pointers) pointers.push_back(const_cast<void*>(pointer));
   }
   for (const auto& [position, argument] : bound.data_pointers) {
     const Arg& arg = loop.args[argument];
@@ -70,9 +70,9 @@ void share_timing_row(std::span<Step> steps, std::span<const Call> loops) {
 Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const Scheduling& setting) {
   Plan plan;
   std::vector<Call> loops;
- loops.reserve(calls.size());
- plan.steps.reserve(calls.size());
- for (int k = 0; k < std::ssize(calls); ++k) {
+  loops.reserve(calls.size());
+  plan.steps.reserve(calls.size());
+  for (int k = 0; k < std::ssize(calls); ++k) {
     if (auto both = setting.fusion && k > 0 ? fused(loops.back(), *calls[k]) : std::nullopt) {
       loops.back() = std::move(*both);
     } else {

@@ -13,7 +13,8 @@ namespace {
 std::shared_ptr<const TilingRecord> latest_record;
 }
 
-std::shared_ptr<const TilingRecord> record_tiling(std::span<const Call> loops, std::shared_ptr<const tiling::Schedule> schedule) {
+std::shared_ptr<const TilingRecord> record_tiling(std::span<const Call> loops,
+                                                  std::shared_ptr<const tiling::Schedule> schedule) {
   auto record = std::make_shared<TilingRecord>(TilingRecord{.schedule = std::move(schedule)});
   for (const Call& call : loops) record->loops.emplace_back(call.loop.name, call.loop.elements);
   return record;

@@ -11,7 +11,8 @@ namespace weft::op2 {
 
 struct TilingRecord;
 
-std::shared_ptr<const TilingRecord> record_tiling(std::span<const Call> loops, std::shared_ptr<const tiling::Schedule> schedule);
+std::shared_ptr<const TilingRecord> record_tiling(std::span<const Call> loops,
+                                                  std::shared_ptr<const tiling::Schedule> schedule);
 void set_latest_tiling(std::shared_ptr<const TilingRecord> record);
 
 }  // namespace weft::op2
