@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/op2/traced.hpp>
+#include <weft/op2/traced_maths.hpp>
 
 #include <array>
 

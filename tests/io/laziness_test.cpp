@@ -38,6 +38,7 @@ TEST_F(ParallelPendingWork, EveryReadSeesIt) {
   EXPECT_NEAR(dot(assemble_matrix(pending_ones() * u * v * dx) * pending_ones(), pending_ones()), 1, 1e-14);
   EXPECT_EQ(sum_of(petsc(pending_ones())), V.dim());
   const Function solved(V);
+  const op2::LoopChain chain;
   solve(u * v * dx == pending_ones() * v * dx, solved, {.bcs = {DirichletBC(V, pending_ones(), 1)}});
   EXPECT_NEAR(solved.at({0.5, 0.5})[0], 1, 1e-7);
 }

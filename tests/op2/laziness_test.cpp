@@ -110,6 +110,43 @@ TEST_F(ParallelLaziness, NeighboursFuseUnlessOneNeedsOtherElements) {
   EXPECT_EQ(values_of(y), std::vector(size, 13.0));
 }
 
+TEST_F(ParallelLaziness, FusionTreatsAStoredConstantAsData) {
+  const Dat<int> n(joints, 1);
+  const Kernel use("use", [](auto zero, auto count, auto other, auto result) {
+    result[0] = zero[0] * log(other[0]);
+    count[0] = select(other[0] > 0, 7 / count[0], 2);
+  });
+  {
+    const LoopChain chain;
+    par_loop(Kernel("clear", [](auto a, auto count) { a[0] = count[0] = 0; }), joints, write(x), write(n));
+    par_loop(use, joints, read(x), rw(n), read(y), write(z));
+  }
+  EXPECT_EQ(runs_of("clear + use"), 1);
+  EXPECT_TRUE(std::isnan(z.read()[0]));
+  EXPECT_EQ(values_of(n), std::vector(size, 2));
+}
+
+TEST_F(ParallelLaziness, RanksMayDifferInThreadsAndNames) {
+  for (const int threads : {1 + world().rank() % 2, 1}) {
+    const test::ScopedThreads scoped(threads);
+    par_loop(spread, links, read(x, ends), inc(y, ends));
+    EXPECT_EQ(y.read()[0], 0);
+    par_loop(std::to_string(threads), [](double* a) { *a += 1; }, joints, rw(z));
+  }
+  EXPECT_EQ(z.read()[0], 2);
+}
+
+TEST_F(ParallelLaziness, NewMapsDoNotPileUpInTheQueue) {
+  const Set many(1'000'000);
+  const Kernel touch("touch", [](auto a) { a[0] += 1; });
+  const Dat<double> first(joints, 1);
+  for (int step = 0; step < 10; ++step) {
+    const Map wide(many, joints, 8, std::vector<std::int32_t>(8 * many.size()));
+    par_loop(touch, Subset(many, {0}), inc(step == 0 ? first : x, wide[0]));
+  }
+  EXPECT_FALSE(first.storage()->is_queued());
+}
+
 TEST_F(ParallelLaziness, HaloExchangesAreMerged) {
   const auto messages_with = [&](const Scheduling& setting) {
     const test::ScopedScheduling scheduling(setting);
@@ -182,6 +219,7 @@ TEST_F(ParallelLaziness, AChainThatAnExceptionEndsLeavesNoHalfResultToRead) {
     par_loop([=](double*) { throw std::domain_error("in a kernel"); }, joints, write(x));
     par_loop(add, joints, read(x), inc(y));
     if (!in_kernel) throw std::domain_error("in the scope");
+    x.read();
   };
   for (const bool in_kernel : {true, false}) {
     EXPECT_THROW(run(in_kernel), std::domain_error);

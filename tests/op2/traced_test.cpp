@@ -140,7 +140,7 @@ TEST_P(ParallelTracing, EveryModeAndRouteMatchesASerialLoop) {
 }
 
 TEST_P(ParallelTracing, OneLambdaMeansTheSameTracedAndPlain) {
-  constexpr int results = 36;
+  constexpr int results = 48;
   const auto formulas = [](auto x, auto n, auto single, auto table, auto y, auto m) {
     const auto a = x[0] / 21, b = fabs(x[1]) + 0.5;
     auto copy = n[0];
@@ -171,6 +171,24 @@ TEST_P(ParallelTracing, OneLambdaMeansTheSameTracedAndPlain) {
     y[k++] = (a > 0) * b;
     y[k++] = fabs(n[0]) / 8;
     y[k++] = min(n[0], n[1]) / 2;  // NOLINT(bugprone-integer-division)
+    using Real = std::decay_t<decltype(a)>;
+    y[k++] = Real(2) / Real(3) * a;
+    auto held = x[0];
+    held = 1;
+    y[k++] = held / 4;
+    held = single[0];
+    y[k++] = held / 3;
+    Real sum = 0;
+    sum += x[0];
+    y[k++] = sum / 8;
+    y[k++] = atan2(-x[0] - x[1], -1.0) + atan2(0 - x[0], -1.0) + atan2(-0.0, -b);
+    y[k++] = isnan(0 / x[0]) + 2 * isfinite(1 / x[1]);
+    y[k++] = fmax(single[0], 0) / 3;
+    y[k++] = copysign(b, -x[0] * 0.0);
+    y[k++] = round(x[0] / 4);
+    y[k++] = hypot(x[0] * 1e200, x[1] * 1e200);
+    y[k++] = select(n[0], a, b) + select(!n[1] || (a > 0 && 2), 1, 2);
+    y[k++] = select(n[0] < 0, std::numeric_limits<int>::lowest(), n[0]) / 2;  // NOLINT(bugprone-integer-division)
     m[0] = n[0] % 7 + copy / select(n[1] != 0, n[1], 1) + max(n[0], -n[1]);
     m[1] = a * 10;
     m[1] *= 1.5;
@@ -284,6 +302,22 @@ TEST_P(ParallelTracing, MistakesAreRefusedByName) {
                "200,000");
   EXPECT_ERROR(par_loop("named", [](double*) {}, nodes, rw(x)), "loop 'named'");
   EXPECT_ERROR(Traced(1.0), "only inside");
+
+  const Dat<int> n(cells, 1);
+  EXPECT_ERROR(par_loop(Kernel("k", [](auto i) { i[0] = (Traced(0) + i[0]) / 2; }), cells, rw(n)),
+               "int or as a double");
+  EXPECT_ERROR(par_loop(Kernel("k", [](auto i) { i[0] = i[0] * 1000000L; }), cells, rw(n)), "long or unsigned");
+  EXPECT_ERROR(par_loop(Kernel("k", [](auto i) { i[0] %= 4U; }), cells, rw(n)), "long or unsigned");
+  EXPECT_ERROR(par_loop(Kernel("k",
+                               [](auto i) {
+                                 auto t = i[0];
+                                 t *= 0.5;
+                               }),
+                        cells, rw(n)),
+               "holds an int");
+  EXPECT_ERROR(par_loop(Kernel("k", [](auto a) { a[1] = a[a[0]]; }), cells, rw(x)), "index that is not an int");
+  EXPECT_ERROR(par_loop(Kernel("k", [](auto i, auto t) { i[0] = t[i[0]]; }), cells, rw(n), read(Global<int>(257))),
+               "256");
 
   const Kernel frozen("frozen", [](auto a) { a[0] = changing_parameter; });
   par_loop(frozen, cells, write(x));

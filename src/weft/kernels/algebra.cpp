@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 
 #include <cmath>
+#include <limits>
 #include <optional>
 
 namespace weft::kernels {
@@ -135,9 +136,15 @@ Node pointwise(Op op, std::vector<Node> operands) {
   return Node({.op = op, .type = type, .operands = std::move(operands)});
 }
 
+Node as_written(Op op, std::vector<Node> operands) {
+  const ScalarType type = result_type(op, operands);
+  return Node({.op = op, .type = type, .operands = std::move(operands), .number = 1});
+}
+
 Node convert(const Node& value, ScalarType type) {
   if (value->type == type) return value;
-  if (is_literal(value)) return literal(value->value, type);
+  if (is_literal(value) && std::abs(value->value) <= std::numeric_limits<std::int32_t>::max())
+    return literal(value->value, type);
   if (value->type == ScalarType::boolean) return select(value, literal(1, type), literal(0, type));
   return Node({.op = Op::convert, .type = type, .operands = {value}});
 }
@@ -145,7 +152,7 @@ Node convert(const Node& value, ScalarType type) {
 Node rebuilt(const Node& node, std::vector<Node> operands) {
   if (operands == node->operands) return node;
   if (node->op == Op::convert) return convert(operands[0], node->type);
-  if (is_pointwise(node->op)) return pointwise(node->op, std::move(operands));
+  if (is_pointwise(node->op)) return (node->number == 0 ? pointwise : as_written)(node->op, std::move(operands));
   if (node->op == Op::sum) return sum(node.summed_index(), operands[0]);
   Node::Definition definition = node.definition();
   definition.operands = std::move(operands);

@@ -27,6 +27,9 @@ std::vector<double> table_values(const Node& table, const std::vector<Index>& ax
 Node sum(Index index, const Node& term);
 Node pointwise(Op op, std::vector<Node> operands);
 
+/// An operation that nothing folds or simplifies, then or later, and so keeps every NaN and sign of zero.
+Node as_written(Op op, std::vector<Node> operands);
+
 /// A value as another type, as by a cast in C.
 Node convert(const Node& value, ScalarType type);
 

@@ -12,12 +12,12 @@ namespace weft::op2 {
 /// An access descriptor: which data a loop touches, how each element reaches it, and what it does there.
 struct Arg {
   Access access;
-  std::shared_ptr<Storage> storage;  ///< of a Dat or Global
-  std::optional<Map> map;            ///< to the Dat's elements or the matrix's rows
-  std::optional<int> entry;          ///< of the map; none for its whole row
-  std::optional<Mat> matrix;
-  std::optional<Map> columns;
-  std::optional<int> row_length;  ///< of a ragged map, if all the loop's elements have the same
+  std::shared_ptr<Storage> storage{};  ///< of a Dat or Global
+  std::optional<Map> map{};            ///< to the Dat's elements or the matrix's rows
+  std::optional<int> entry{};          ///< of the map; none for its whole row
+  std::optional<Mat> matrix{};
+  std::optional<Map> columns{};
+  std::optional<int> row_length{};  ///< of a ragged map, if all the loop's elements have the same
 
   bool is_global() const { return storage && !storage->set(); }
   bool is_direct() const { return !map && !is_global(); }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/op2/par_loop.hpp>
-#include <weft/op2/traced.hpp>
+#include <weft/op2/traced_maths.hpp>
 
 #include <memory>
 #include <string>
@@ -42,7 +42,8 @@ class Kernel {
     } else if constexpr (sizeof...(K) < max_arguments) {
       return tracer_for<Lambda>(std::make_index_sequence<sizeof...(K) + 1>());
     } else {
-      static_assert(sizeof...(K) < max_arguments, "a Kernel's lambda takes up to 48 parameters, each declared `auto`");
+      static_assert(sizeof...(K) < max_arguments,
+                    "each parameter of a Kernel's lambda is declared `auto`, and there are at most 48");
       return {};
     }
   }

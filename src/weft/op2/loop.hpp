@@ -14,7 +14,7 @@ namespace weft::op2 {
 struct Loop {
   std::string name;
   Subset elements;
-  std::vector<Arg> args;
+  std::vector<Arg> args{};
 };
 
 template <class... Args>

@@ -27,6 +27,8 @@ struct Scheduling {
   int tile_size = 0;     ///< elements of the seed loop; 0 leaves it to the cost model
   int chain_length = 0;  ///< loops that are tiled together, after fusion; 0 leaves it to the cost model
   Seeding seeding = Seeding::chunks;
+
+  bool demands_tiles() const { return tiling == Tiling::on || tile_size > 0 || chain_length > 0; }
 };
 
 const Scheduling& scheduling();

@@ -43,7 +43,8 @@ void Storage::open(Access access, std::string_view user) {
   check(access, user);
   if (queued_writes_ > 0) complete_for(*this, Access::read);
   if (access == Access::read || !is_queued()) return;
-  set_ ? complete_for(*this, access) : leave_copy_in_queue(*this);
+  if (set_) return complete_for(*this, access);
+  leave_copy_in_queue(*this);
 }
 
 void Storage::complete_locally() {

@@ -25,7 +25,7 @@ std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const Tags& ta
         entries.push_back(start + stride * node);
       }
     }
-    const auto mark = [&](std::int32_t* const* nodes) {
+    const auto mark = [entries, block_size](std::int32_t* const* nodes) {
       for (const int entry : entries) nodes[entry / block_size][entry % block_size] = 1;
     };
     op2::par_loop(mark, group.cells, op2::max(marks, layout.cell_nodes[group.block]));

@@ -64,7 +64,8 @@ void Constant::assign(const std::vector<double>& values) const {
     fail("a Constant of shape {} needs {} values, but got {}", to_string(shape()), values_.dim(), values.size());
   }
   // Setting the same value in every time step must not make solvers factorise again.
-  if (!std::ranges::equal(values, values_.local())) std::ranges::copy(values, values_.write().begin());
+  if (std::ranges::equal(std::as_bytes(std::span(values)), std::as_bytes(values_.local()))) return;
+  std::ranges::copy(values, values_.write().begin());
 }
 
 double Constant::value() const {

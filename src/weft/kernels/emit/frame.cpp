@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 
 #include <cmath>
+#include <limits>
 
 namespace weft::kernels {
 namespace {
@@ -11,6 +12,7 @@ constexpr std::size_t max_scratch_bytes = std::size_t{2} << 30;
 }  // namespace
 
 std::string c_literal(double value, ScalarType type) {
+  if (type == ScalarType::int32 && value == std::numeric_limits<std::int32_t>::lowest()) return "-2147483647 - 1";
   if (type <= ScalarType::int32) return fmt::format("{:.0f}", value);
   const char* suffix = type == ScalarType::float32 ? "f" : "";
   if (std::isnan(value)) return fmt::format("__builtin_nan{}(\"\")", suffix);

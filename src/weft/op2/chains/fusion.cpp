@@ -101,7 +101,10 @@ class Fusion {
       return known != entries.end() ? known->second : kernels::load(place, offset, args_[place].type());
     };
     const std::vector<Node> values = rewrite(part.values(), [&](const Node& node, std::vector<Node> operands) {
-      return node->op == Op::load ? current(places[node->number], node->offset) : rebuilt(node, std::move(operands));
+      if (node->op == Op::load) return current(places[node->number], node->offset);
+      // A value that is passed on may be a literal, but was data to the second kernel: 0 * x must still keep a NaN.
+      const bool may_fold = is_pointwise(node->op) && node->op != Op::convert;
+      return may_fold ? as_written(node->op, std::move(operands)) : rebuilt(node, std::move(operands));
     });
     for (std::size_t s = 0; s < values.size(); ++s) {
       const kernels::Store& store = part.stores[s];
@@ -112,7 +115,7 @@ class Fusion {
       }
       const Access access = part.parameters[store.argument].access;
       Node value = convert(values[s], args_[place].type());
-      if (reduces(access)) value = pointwise(kernels::combining_op(access), {current(place, store.offset), value});
+      if (reduces(access)) value = as_written(kernels::combining_op(access), {current(place, store.offset), value});
       entries.insert_or_assign({place, store.offset.constant}, value);
     }
   }

@@ -59,12 +59,7 @@ class Inspector {
  public:
   Inspector(std::span<const Call> loops, std::span<const Exchange> exchanges, DataNumbers& numbers,
             const Scheduling& setting)
-      : loops_(loops),
-        exchanges_(exchanges),
-        numbers_(numbers),
-        setting_(setting),
-        is_forced_(setting.tiling == Tiling::on || setting.tile_size > 0 || setting.chain_length > 0),
-        grains_(loops, setting.tile_size) {
+      : loops_(loops), exchanges_(exchanges), numbers_(numbers), setting_(setting), grains_(loops, setting.tile_size) {
     result_.phases.resize(loops.size());
   }
 
@@ -109,7 +104,7 @@ class Inspector {
   std::size_t chain_length(std::size_t first, std::size_t count) {
     if (setting_.tiling == Tiling::off || count == 1) return 1;
     if (setting_.chain_length > 0) return setting_.chain_length;
-    if (!is_forced_ && !is_worth_inspecting(pattern(first, count))) return 1;
+    if (!setting_.demands_tiles() && !is_worth_inspecting(pattern(first, count))) return 1;
     std::size_t best = 1;
     double best_share = HUGE_VAL;
     for (const std::size_t wanted : chain_lengths) {
@@ -119,12 +114,12 @@ class Inspector {
       best = length;
       best_share = share;
     }
-    return is_forced_ || best_share < max_tiled_share ? best : 1;
+    return setting_.demands_tiles() || best_share < max_tiled_share ? best : 1;
   }
 
   bool tile(std::size_t first, std::size_t count) {
     const Trial& tried = trial(first, count);
-    if (!is_forced_ && !(tried.share < max_tiled_share)) return false;
+    if (!setting_.demands_tiles() && !(tried.share < max_tiled_share)) return false;
     for (std::size_t k = 0; k < count; ++k)
       result_.phases[first + k].border = share(first + k, tried.schedule->late[k], grains_);
     result_.phases[first].before = tried.schedule;
@@ -190,7 +185,6 @@ class Inspector {
   std::span<const Exchange> exchanges_;
   DataNumbers& numbers_;
   const Scheduling& setting_;
-  bool is_forced_;
   Grains grains_;
   std::optional<Patterns> patterns_;
   std::deque<Trial> trials_;

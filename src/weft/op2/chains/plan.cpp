@@ -39,13 +39,15 @@ void set_pointers(Step& step, const Loop& loop, const BoundLoop& bound, DataNumb
   }
 }
 
-void bind_and_compile(std::span<Step> steps, std::span<const Call> loops, DataNumbers& numbers) {
+void bind_and_compile(std::span<Step> steps, std::span<const Call> loops, DataNumbers& numbers, const Plan* sibling) {
   std::vector<BoundKernel> kernels;
   for (std::size_t k = 0; k < steps.size(); ++k) {
     BoundLoop bound = loops[k].kernel ? bind_arguments(loops[k].loop) : bound_in_order(loops[k].loop);
     set_pointers(steps[k], loops[k].loop, bound, numbers);
+    if (sibling != nullptr) steps[k].compiled = sibling->steps[k].compiled;
     if (loops[k].kernel) kernels.push_back({*loops[k].kernel, std::move(bound.bindings)});
   }
+  if (sibling != nullptr) return;
   const std::vector<Compiled> compiled = compile(kernels);
   for (std::size_t k = 0, next = 0; k < steps.size(); ++k) {
     if (loops[k].kernel) steps[k].compiled = compiled[next++];
@@ -67,7 +69,8 @@ void share_timing_row(std::span<Step> steps, std::span<const Call> loops) {
 
 }  // namespace
 
-Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const Scheduling& setting) {
+Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const Scheduling& setting,
+               const Plan* sibling) {
   Plan plan;
   std::vector<Call> loops;
   loops.reserve(calls.size());
@@ -80,7 +83,7 @@ Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const S
       plan.steps.push_back({.call = k});
     }
   }
-  bind_and_compile(plan.steps, loops, numbers);
+  bind_and_compile(plan.steps, loops, numbers, sibling);
 
   const std::vector<Exchange> exchanges =
       world().size() > 1 ? plan_exchanges(loops, numbers) : std::vector<Exchange>(loops.size());

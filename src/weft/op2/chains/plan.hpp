@@ -49,8 +49,10 @@ struct Plan {
   std::shared_ptr<const TilingRecord> tiling;
 };
 
-/// `setting` is followed as it stands, but for `Tiling::tuned`. Collective.
-Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const Scheduling& setting);
+/// `setting` is followed as it stands, but for `Tiling::tuned`. Collective, unless it can take the compiled kernels of
+/// a `sibling` that has followed the same setting.
+Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const Scheduling& setting,
+               const Plan* sibling);
 
 /// Collective.
 void execute(Plan& plan, std::span<const Call* const> calls, const DataNumbers& numbers);

@@ -8,6 +8,7 @@
 #include <weft/op2/timer.hpp>
 
 #include <chrono>
+#include <map>
 
 namespace weft::op2 {
 
@@ -16,7 +17,8 @@ struct PlannedChain::Entry {
   bool repeats_within;
   std::int64_t runs = 0;
   bool is_final = false;
-  std::optional<Plan> plan;
+  Scheduling followed;
+  std::map<std::string, Plan> plans;  // by local key
   std::optional<Tuner> tuner;
 };
 
@@ -25,27 +27,56 @@ namespace {
 // About what it costs to compile a chain's fused kernels.
 constexpr double repaying_seconds = 0.1;
 
-constexpr Scheduling as_written{.fusion = false, .tiling = Tiling::off};
+constexpr std::size_t max_local_plans = 16;
+
+constexpr Scheduling one_by_one{.fusion = false, .tiling = Tiling::off};
 
 std::int64_t plans_made = 0;
 DataNumbers chain_numbers;  // kept, like the key, to spare each launch the allocations
 
+// What all ranks agree on, since a chain that is new takes collective calls.
 const std::string& chain_key(std::span<const Call* const> calls, const Scheduling& setting) {
   static std::string key;
   key.clear();
   chain_numbers.clear();
-  append_bytes(key, &kernels::host_target(), threading().threads, threading().block_size, is_timing(), setting.fusion,
-               setting.tiling, setting.tile_size, setting.chain_length, setting.seeding);
+  append_bytes(key, &kernels::host_target(), setting.fusion, setting.tiling, setting.tile_size, setting.chain_length,
+               setting.seeding);
   for (const Call* call : calls) {
     call->describe(key);
     for (const Arg& arg : call->loop.args) append_bytes(key, chain_numbers(arg));
-    append_bytes(key, call->loop.name.size());
-    key += call->loop.name;
-    for (const Arg& arg : call->loop.args) {
-      if (is_timing()) key += arg.name() + '\0';
-    }
   }
   return key;
+}
+
+// What else a plan depends on.
+const std::string& local_key(std::span<const Call* const> calls) {
+  static std::string key;
+  key.clear();
+  append_bytes(key, threading().threads, threading().block_size, is_timing());
+  for (const Call* call : calls) {
+    (key += call->loop.name) += '\0';
+    if (!is_timing()) continue;
+    for (const Arg& arg : call->loop.args) (key += arg.name()) += '\0';
+  }
+  return key;
+}
+
+// Chooses the setting that the next run follows. Returns whether that is another than before.
+bool choose_setting(PlannedChain::Entry& entry, const Scheduling& wanted, bool at_once) {
+  const auto follow = [&](const Scheduling& setting, bool is_final) {
+    entry.followed = setting;
+    entry.is_final = is_final;
+    return true;
+  };
+  ++entry.runs;
+  if (wanted.tiling == Tiling::tuned) {
+    if (!entry.tuner) entry.tuner.emplace(wanted);
+    return entry.tuner->has_moved_on() && follow(entry.tuner->setting(), entry.tuner->is_done());
+  }
+  const bool repays =
+      (entry.runs > 1 || entry.repeats_within) && entry.runs * entry.seconds_per_run >= repaying_seconds;
+  if (at_once || wanted.demands_tiles() || repays) return follow(wanted, true);
+  return entry.runs == 1 && follow(one_by_one, false);
 }
 
 PlannedChain::Entry new_entry(std::span<const Call* const> calls) {
@@ -60,33 +91,25 @@ PlannedChain::PlannedChain(std::span<const Call* const> calls, const Scheduling*
     : calls_(calls) {
   static RecentCache<Entry> entries(256);
   const bool can_gain = setting != nullptr && calls.size() > 1;
-  const Scheduling& wanted = can_gain ? *setting : as_written;
+  const Scheduling& wanted = can_gain ? *setting : one_by_one;
   Entry& entry = *(entry_ = &entries.get(chain_key(calls, wanted), [&] { return new_entry(calls); }));
-  if (entry.is_final) return;
-  const auto replan = [&](const Scheduling& followed, bool is_final) {
-    entry.plan = make_plan(calls, chain_numbers, followed);
-    entry.is_final = is_final;
+  if (!entry.is_final && choose_setting(entry, wanted, is_marked || !can_gain)) entry.plans.clear();
+  const std::string& key = local_key(calls);
+  auto known = entry.plans.find(key);
+  if (known == entry.plans.end()) {
+    Plan plan =
+        make_plan(calls, chain_numbers, entry.followed, entry.plans.empty() ? nullptr : &entry.plans.begin()->second);
+    if (entry.plans.size() == max_local_plans) entry.plans.clear();
+    known = entry.plans.emplace(key, std::move(plan)).first;
     ++plans_made;
-  };
-
-  ++entry.runs;
-  const bool is_asked_for = is_marked || wanted.tiling == Tiling::on || wanted.tile_size > 0 || wanted.chain_length > 0;
-  const bool repays =
-      (entry.runs > 1 || entry.repeats_within) && entry.runs * entry.seconds_per_run >= repaying_seconds;
-  if (wanted.tiling == Tiling::tuned) {
-    if (!entry.tuner) entry.tuner.emplace(wanted);
-    if (entry.tuner->has_moved_on()) replan(entry.tuner->setting(), entry.tuner->is_done());
-  } else if (!can_gain || is_asked_for || repays) {
-    replan(wanted, true);
-  } else if (!entry.plan) {
-    replan(as_written, false);
   }
+  plan_ = &known->second;
 }
 
 void PlannedChain::run() const {
-  if (entry_->is_final || !entry_->tuner) return execute(*entry_->plan, calls_, chain_numbers);
+  if (entry_->is_final || !entry_->tuner) return execute(*plan_, calls_, chain_numbers);
   const auto start = std::chrono::steady_clock::now();
-  execute(*entry_->plan, calls_, chain_numbers);
+  execute(*plan_, calls_, chain_numbers);
   entry_->tuner->record(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 

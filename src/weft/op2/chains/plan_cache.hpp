@@ -7,6 +7,8 @@
 
 namespace weft::op2 {
 
+struct Plan;
+
 /// A chain with its plan, which is made once for all chains that are alike. One exists at a time. Collective.
 class PlannedChain {
  public:
@@ -21,6 +23,7 @@ class PlannedChain {
  private:
   std::span<const Call* const> calls_;
   Entry* entry_;
+  Plan* plan_;
 };
 
 /// How many plans this rank has made.

@@ -17,6 +17,7 @@ struct Queue {
   std::vector<Call> calls;
   std::vector<Fate> fates;  // of each call, while some are chosen and run
   double new_bytes = 0;
+  std::uint64_t newest_serial = 0;  // of the maps and subsets that it has seen
   bool is_running = false;
   bool is_eager = false;
   std::optional<Scheduling> marked;  // of the open LoopChain
@@ -71,8 +72,8 @@ void run_chosen(const Scheduling* setting) {
     planned.run();
   } catch (...) {
     queue.is_running = false;
-    // A loop by itself has done what a plain one would have. A chain has left its loops half done.
-    if (chain.size() > 1) {
+    // A loop that ran at once has done what a plain one would have. Queued ones have left later calls waiting on them.
+    if (setting != nullptr) {
       const std::size_t first = chain.front() - queue.calls.data();
       for (std::size_t k = 0; k < queue.calls.size(); ++k) {
         if (k > first && queue.fates[k] == Fate::waits) queue.fates[k] = Fate::dropped;
@@ -111,13 +112,30 @@ bool may_wait(const Call& call) {
   return call.kind != Call::Kind::callable && std::ranges::none_of(call.loop.args, is_shared);
 }
 
+// By global sizes, on which ranks agree.
+void count_new_bytes(const Loop& loop) {
+  const std::uint64_t seen = queue.newest_serial;
+  const auto count = [&](std::size_t element_bytes, std::int64_t elements) {
+    queue.new_bytes += 1.0 * element_bytes * elements / world().size();
+  };
+  const auto count_indices = [&](std::uint64_t serial, int arity, std::int64_t elements) {
+    if (serial > seen) count(arity * sizeof(std::int32_t), elements);
+    queue.newest_serial = std::max(queue.newest_serial, serial);
+  };
+  if (loop.elements.elements() != nullptr) count_indices(loop.elements.serial(), 1, loop.elements.global_size());
+  for (const Arg& arg : loop.args) {
+    if (arg.map && arg.map->serial() > seen)
+      count_indices(arg.map->serial(), arg.map->arity(), loop.elements.set().global_size());
+    if (!arg.storage || arg.is_global() || arg.storage->has_been_queued()) continue;
+    count(arg.storage->element_bytes(), arg.storage->set()->global_size());
+  }
+}
+
 void enter(Call& call) {
+  count_new_bytes(call.loop);
   for (std::size_t k = 0; k < call.loop.args.size(); ++k) {
     const Arg& arg = call.loop.args[k];
     if (!arg.storage) continue;
-    if (!arg.storage->has_been_queued() && !arg.is_global()) {
-      queue.new_bytes += 1.0 * arg.storage->element_bytes() * arg.storage->set()->global_size() / world().size();
-    }
     if (arg.storage->is_lost() && call.overwrites(k)) arg.storage->mark_overwritten();
     arg.storage->enter(arg.access);
   }

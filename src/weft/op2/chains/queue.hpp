@@ -5,7 +5,8 @@
 
 #include <span>
 
-// The loops that have been called and have not run. Only collective calls change it, so it is alike on all ranks.
+// The loops that have been called and have not run. Only collective calls change it, so it is alike on all ranks,
+// until an exception on one rank alone ends the job.
 namespace weft::op2 {
 
 /// Moves calls into the queue, all or none. Those that may not wait run before this returns.

@@ -50,7 +50,7 @@ Signature::Signature(const Loop& loop) : has_old_values_(loop.args.size()) {
       add_children(places_[k].first_child + row, arg.size() / rows, arg.size() / rows * row);
   }
   for (int k = 0; k < std::ssize(loop.args); ++k) places_[k] = places_[representative(loop, k)];
-  contents_.resize(places_.size(), Traced(Traced::AtPlace{0}));
+  contents_.resize(places_.size(), Traced(Traced::Numbered{0}));
 }
 
 void Signature::add_children(int parent, int count, int first_entry) {

@@ -19,14 +19,25 @@ struct Tape {
     operation,   ///< `op` on a, b and c
     cast,        ///< a as `type`
     real,        ///< a, as a double if it is an int
+    index,       ///< a, which must be whole
     remainder,   ///< of a and b
     assignment,  ///< of a to place b
+    variable,    ///< a, assigned to a local variable that held b
   };
+
+  /// A whole number that is held as a double, since C++ would not compute with it as an int, or perhaps not.
+  enum class Doubt : std::uint8_t {
+    none,
+    variable,  ///< from `T x = 1`, where the same T stands for all types
+    wide,      ///< from a long or an unsigned
+  };
+
+  /// It has no padding, so tapes compare as bytes.
   struct Step {
     Kind kind;
     kernels::Op op = {};
     kernels::ScalarType type = {};
-    std::uint8_t padding = 0;  // so that tapes compare as bytes
+    Doubt doubt = Doubt::none;
     std::int32_t a = 0, b = 0, c = 0;
   };
 
