@@ -1,26 +1,13 @@
 #include <weft/io/gmsh/read.hpp>
 
-#include <weft/base/buffer.hpp>
+#include <weft/base/read_file.hpp>
 #include <weft/io/gmsh/version2.hpp>
 #include <weft/io/gmsh/version4.hpp>
 
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <utility>
 
 namespace weft::gmsh {
 namespace {
-
-Buffer load(const std::filesystem::path& file) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(file, error);
-  if (error) fail("{}", error.message());
-  Buffer bytes(size);
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data<char>(), static_cast<std::streamsize>(size))) {
-    fail("{}", std::generic_category().message(errno));
-  }
-  return bytes;
-}
 
 /// Reads the sections of a file in turn.
 class Parser {
@@ -112,9 +99,8 @@ class Parser {
   Contents contents_;
 };
 
-Contents parse(const Buffer& bytes) {
+Contents parse(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string_view text(bytes.data<char>(), bytes.bytes());
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   return Parser(text).parse();
 }
@@ -122,7 +108,7 @@ Contents parse(const Buffer& bytes) {
 }  // namespace
 
 MeshArrays read(const std::filesystem::path& file) {
-  Contents contents = parse(load(file));
+  Contents contents = parse(read_file(file));
   return to_arrays(std::move(contents));
 }
 
