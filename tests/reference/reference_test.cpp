@@ -27,8 +27,7 @@ const std::map<std::string, std::set<std::string>> waiting{
     {"discontinuous elements", {"sipg_tri_dg2", "sipg_tet_dg1", "upwind_tri_dg1"}},
     {"H(div) elements", {"mixed_poisson_tri_rt1", "mixed_poisson_tri_bdm2", "mixed_poisson_tet_rt2"}},
     {"H(curl) elements", {"curlcurl_tri_ned2", "curlcurl_tet_ned1", "curlcurl_tet_ned2"}},
-    {"null spaces", {"stokes_cavity_th"}},
-    {"XDMF", {"meshes/plate_dolfinx.xdmf", "meshes/plate_onegrid_cells.xdmf", "meshes/plate_onegrid_mixed.xdmf"}}};
+    {"null spaces", {"stokes_cavity_th"}}};
 
 const Json& reference() {
   static const Json all = Json::parse(read_text(data_file("fem/reference.json")));
@@ -180,7 +179,10 @@ class Problem {
 void check_case(const std::string& id, const std::optional<std::string>& other_mesh = {}) {
   const Json& cases = reference().at("cases");
   const Json& description = *std::find_if(cases.begin(), cases.end(), [&](const Json& c) { return c.at("id") == id; });
-  const Mesh mesh = read_mesh(data_file("fem/" + other_mesh.value_or(description.at("mesh"))));
+  XdmfOptions options;
+  if (other_mesh == "meshes/plate_onegrid_cells.xdmf")
+    options.tag_files = {data_file("fem/meshes/plate_onegrid_facets.xdmf")};
+  const Mesh mesh = read_mesh(data_file("fem/" + other_mesh.value_or(description.at("mesh"))), options);
   const Results results = Problem(description, mesh).run();
   for (const auto& item : description.at("expected").items()) {
     const double expected = item.value();

@@ -1,7 +1,7 @@
 #include <weft/io/gmsh/contents.hpp>
 
 #include <weft/base/log.hpp>
-#include <weft/mesh/points.hpp>
+#include <weft/io/gmsh/flatten.hpp>
 
 #include <cmath>
 #include <limits>
@@ -23,44 +23,12 @@ int cell_dimension(const Contents& contents) {
   return highest;
 }
 
-/// Nodes in no cell, such as the centre of an arc, have no say.
-meshing::Box box_of_cells(const Contents& contents, std::vector<std::int64_t> used) {
-  std::ranges::sort(used);
-  const meshing::Points points{3, contents.coordinates};
-  meshing::Box box;
-  for (std::size_t node = 0; node < points.size(); ++node) {
-    if (std::ranges::binary_search(used, contents.node_numbers[node])) box.include(points[node]);
-  }
-  return box;
-}
-
-/// Whether the coordinates from axis `dim` on are constant, to rounding.
-bool is_flat(const meshing::Box& box, int dim) {
-  double extent = 0;
-  for (int axis = 0; axis < dim; ++axis) extent = std::max(extent, box.high[axis] - box.low[axis]);
-  for (int axis = dim; axis < 3; ++axis) {
-    const double rounding = 1e-12 * extent + 8 * std::numeric_limits<double>::epsilon() * std::abs(box.low[axis]);
-    if (box.high[axis] - box.low[axis] > rounding) return false;
-  }
-  return true;
-}
-
-/// Gmsh always stores three coordinates.
-std::vector<double> leading_coordinates(Contents& contents, int dim) {
-  if (dim == 3) return std::move(contents.coordinates);
-  if (!is_flat(meshing::bounding_box({3, contents.coordinates}), dim) &&
-      !is_flat(box_of_cells(contents, contents.elements[dim].nodes), dim)) {
-    fail(
-        "its cells are {}, and {} are not supported. If a {} was meant, put it in a physical group: Gmsh saves only "
-        "the elements of groups once there is one",
-        dim == 1 ? "lines that do not run along x" : "triangles outside a plane of constant z",
-        dim == 1 ? "curves in 2D or 3D" : "surfaces in 3D", dim == 1 ? "surface" : "volume");
-  }
-  std::vector<double> kept(contents.node_numbers.size() * dim);
-  for (std::size_t node = 0; node < contents.node_numbers.size(); ++node) {
-    std::copy_n(&contents.coordinates[3 * node], dim, &kept[dim * node]);
-  }
-  return kept;
+[[noreturn]] void fail_not_flat(int dim) {
+  fail(
+      "its cells are {}, and {} are not supported. If a {} was meant, put it in a physical group: Gmsh saves only "
+      "the elements of groups once there is one",
+      dim == 1 ? "lines that do not run along x" : "triangles outside a plane of constant z",
+      dim == 1 ? "curves in 2D or 3D" : "surfaces in 3D", dim == 1 ? "surface" : "volume");
 }
 
 /// A flat side of a model would otherwise pass for a mesh of its own.
@@ -108,9 +76,11 @@ void read_point(Scanner& in, Contents& contents) {
 
 MeshArrays to_arrays(Contents contents) {
   const int dim = cell_dimension(contents);
-  MeshArrays arrays{.geometric_dimension = dim, .coordinates = leading_coordinates(contents, dim)};
+  MeshArrays arrays{.geometric_dimension = 3,
+                    .coordinates = std::move(contents.coordinates),
+                    .vertex_numbers = std::move(contents.node_numbers)};
+  if (!flatten(arrays, dim, contents.elements[dim].nodes)) fail_not_flat(dim);
   require_domain(contents, dim);
-  arrays.vertex_numbers = std::move(contents.node_numbers);
 
   Elements &cells = contents.elements[dim], &facets = contents.elements[dim - 1];
   report_empty_groups(cells, facets);

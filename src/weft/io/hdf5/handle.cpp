@@ -3,6 +3,10 @@
 #include <weft/base/fail.hpp>
 #include <weft/base/runtime.hpp>
 
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
 #include <string>
 
 namespace weft::hdf5 {
@@ -41,6 +45,27 @@ Handle::~Handle() {
   if (id_ == H5I_INVALID_HID) return;
   const Quiet quiet;
   H5Idec_ref(id_);
+}
+
+Handle open_file(const std::filesystem::path& file) {
+  if (std::ifstream probe(file); !probe || (probe.peek(), probe.bad())) fail("{}", std::strerror(errno));
+  const Quiet quiet;
+  if (checked(H5Fis_hdf5(file.c_str())) == 0) fail("it is not an HDF5 file");
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_file_locking(access, false, true));  // a Writer never changes a file, and many clusters have no locks
+  return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
+}
+
+std::vector<hsize_t> sizes_of(hid_t space) {
+  std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space)));
+  checked(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+  return sizes;
+}
+
+double claimed_bytes(hid_t space, hid_t type) {
+  auto bytes = static_cast<double>(H5Tget_size(type));
+  for (const hsize_t size : sizes_of(space)) bytes *= std::max(1.0, static_cast<double>(size));
+  return bytes;
 }
 
 }  // namespace weft::hdf5

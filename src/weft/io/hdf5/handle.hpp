@@ -3,8 +3,10 @@
 #include <hdf5.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace weft::hdf5 {
 
@@ -44,6 +46,14 @@ class Handle {
  private:
   hid_t id_;
 };
+
+/// Opens a file for reading.
+Handle open_file(const std::filesystem::path& file);
+
+std::vector<hsize_t> sizes_of(hid_t space);
+
+/// In floating point, where no claim overflows. An empty extent counts as 1, so that it hides no absurd one.
+double claimed_bytes(hid_t space, hid_t type);
 
 template <class T>
 hid_t native_type() {

@@ -4,21 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-
 namespace weft::hdf5 {
 namespace {
-
-Handle open_file(const std::filesystem::path& file) {
-  if (std::ifstream probe(file); !probe || (probe.peek(), probe.bad())) fail("{}", std::strerror(errno));
-  const Quiet quiet;
-  if (checked(H5Fis_hdf5(file.c_str())) == 0) fail("it is not an HDF5 file");
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  checked(H5Pset_file_locking(access, false, true));  // a Writer never changes a file, and many clusters have no locks
-  return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
-}
 
 template <class T>
 constexpr H5T_class_t class_of = std::is_same_v<T, double> ? H5T_FLOAT : H5T_INTEGER;
@@ -26,19 +13,6 @@ constexpr H5T_class_t class_of = std::is_same_v<T, double> ? H5T_FLOAT : H5T_INT
 void check_class(hid_t type, H5T_class_t expected, const std::string& what) {
   if (H5Tget_class(type) == expected) return;
   fail("{} does not hold {}", what, expected == H5T_STRING ? "text" : expected == H5T_FLOAT ? "reals" : "integers");
-}
-
-std::vector<hsize_t> sizes_of(hid_t space) {
-  std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space)));
-  checked(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
-  return sizes;
-}
-
-/// In floating point, where no claim overflows. An empty extent counts as 1, so that it hides no absurd one.
-double claimed_bytes(hid_t space, hid_t type) {
-  auto bytes = static_cast<double>(H5Tget_size(type));
-  for (const hsize_t size : sizes_of(space)) bytes *= std::max(1.0, static_cast<double>(size));
-  return bytes;
 }
 
 void check_claim(hid_t space, hid_t type, std::int64_t file_size, const std::string& what) {
