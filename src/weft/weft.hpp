@@ -19,5 +19,6 @@
 #include <weft/op2.hpp>
 #include <weft/solvers/linear_solver.hpp>
 #include <weft/solvers/matrix_solver.hpp>
+#include <weft/solvers/modes.hpp>
 #include <weft/solvers/nonlinear_solver.hpp>
 #include <weft/solvers/system.hpp>

@@ -26,8 +26,7 @@ const std::map<std::string, std::set<std::string>> waiting{
     {"interior facets", {"boundary_tri_p3"}},
     {"discontinuous elements", {"sipg_tri_dg2", "sipg_tet_dg1", "upwind_tri_dg1"}},
     {"H(div) elements", {"mixed_poisson_tri_rt1", "mixed_poisson_tri_bdm2", "mixed_poisson_tet_rt2"}},
-    {"H(curl) elements", {"curlcurl_tri_ned2", "curlcurl_tet_ned1", "curlcurl_tet_ned2"}},
-    {"null spaces", {"stokes_cavity_th"}}};
+    {"H(curl) elements", {"curlcurl_tri_ned2", "curlcurl_tet_ned1", "curlcurl_tet_ned2"}}};
 
 const Json& reference() {
   static const Json all = Json::parse(read_text(data_file("fem/reference.json")));
@@ -97,7 +96,11 @@ class Problem {
   }
 
   Results linear_solve() {
-    solve(bilinear_form() == form("linear_form"), unknown_, {.bcs = conditions()});
+    SolverOptions options{.bcs = conditions()};
+    if (case_.contains("zero_mean")) {
+      options.nullspace = constant_modes(notation_.part(case_.at("zero_mean").get<std::string>()).space());
+    }
+    solve(bilinear_form() == form("linear_form"), unknown_, options);
     return functionals("");
   }
 

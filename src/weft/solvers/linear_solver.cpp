@@ -36,10 +36,10 @@ struct LinearSolver::State {
     constraints.evaluate();
     matrix.update();
     assemble_right_hand_side();
-    if (for_the_last_time && needs_only_hypre(method.options())) matrix.matrix().storage().give_to_hypre();
+    if (for_the_last_time && method.needs_only_hypre()) matrix.matrix().storage().give_to_hypre();
 
     SolveReport report = method.solve(matrix.matrix(), right_hand_side, unknown, &constraints);
-    report.matrices_assembled = matrix.assemblies() - earlier_assemblies;
+    report.matrices_assembled += matrix.assemblies() - earlier_assemblies;
     return report;
   }
 

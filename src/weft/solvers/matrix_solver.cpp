@@ -15,6 +15,11 @@ using namespace solvers;
 
 namespace {
 
+std::shared_ptr<LinearMethod> method_for_matrix(Purpose purpose, const SolverOptions& options) {
+  if (!options.bcs.empty()) fail("a solver for an assembled matrix takes no conditions: give them to assemble_system");
+  return std::make_shared<LinearMethod>(purpose, options);
+}
+
 SolveReport solve_checking_spaces(LinearMethod& method, const Matrix& matrix, const Vector& b, const Function& x) {
   require_same_space(matrix.test_space(), "for a solve, the matrix's rows", matrix.trial_space(), "columns");
   require_same_space(b.space(), "the right-hand side", matrix.test_space(), "the matrix's rows");
@@ -25,9 +30,7 @@ SolveReport solve_checking_spaces(LinearMethod& method, const Matrix& matrix, co
 }  // namespace
 
 MatrixSolver::MatrixSolver(Matrix matrix, const SolverOptions& options)
-    : matrix_(std::move(matrix)), method_(std::make_shared<LinearMethod>(Purpose::solution, options)) {
-  if (!options.bcs.empty()) fail("a solver for an assembled matrix takes no conditions: give them to assemble_system");
-}
+    : matrix_(std::move(matrix)), method_(method_for_matrix(Purpose::solution, options)) {}
 
 SolveReport MatrixSolver::solve(const Function& solution, const Vector& right_hand_side) {
   if (const std::int64_t state = state_of(matrix_.storage().mat()); world().any(finite_state_ != state)) {
@@ -45,8 +48,12 @@ SolveReport solve(const Matrix& matrix, const Function& solution, const Vector& 
 
 ApproximateInverse::ApproximateInverse(Matrix matrix, const std::string& options, const std::string& prefix)
     : matrix_(std::move(matrix)),
-      method_(std::make_shared<LinearMethod>(Purpose::approximation,
-                                             SolverOptions{.options = options, .prefix = prefix})) {}
+      method_(method_for_matrix(Purpose::approximation, {.options = options, .prefix = prefix})) {}
+
+ApproximateInverse::ApproximateInverse(Matrix matrix, SolverOptions options) : matrix_(std::move(matrix)) {
+  if (options.prefix.empty()) options.prefix = "inner";
+  method_ = method_for_matrix(Purpose::approximation, options);
+}
 
 void ApproximateInverse::apply(const Vector& residual, const Function& correction) {
   solve_checking_spaces(*method_, matrix_, residual, correction);

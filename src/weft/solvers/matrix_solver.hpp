@@ -33,6 +33,9 @@ class ApproximateInverse final : public Preconditioner {
   /// The prefix keeps the command line's options for the outer solver away from this one.
   ApproximateInverse(Matrix matrix, const std::string& options, const std::string& prefix = "inner");
 
+  /// With all that a MatrixSolver takes, such as a null space. An empty prefix stands for "inner".
+  ApproximateInverse(Matrix matrix, SolverOptions options);
+
   void apply(const Vector& residual, const Function& correction) override;
 
  private:

@@ -34,14 +34,14 @@ Options newton_options(const SolverOptions& given) {
   return options;
 }
 
-NewtonControl::Settings control_settings(SNES snes, const Options& options) {
+NewtonControl::Settings control_settings(SNES snes, const Options& options, const SolverOptions& solver) {
   constexpr double usual_step_tolerance = 1e-8;
   PetscReal given = 0;
   PETSC_TRY(SNESGetTolerances(snes, nullptr, nullptr, &given, nullptr, nullptr));
   return {
       .damp = !options.is_given("snes_linesearch_type"),
       .step_tolerance = options.is_given("snes_stol") ? std::min(given, usual_step_tolerance) : usual_step_tolerance,
-      .factorised = factorises(options)};
+      .factorised = solves_directly(options, solver)};
 }
 
 KSP ksp_of(SNES snes) {
@@ -54,11 +54,12 @@ Handle<SNES> snes_for(NonlinearProblem& problem, Mat jacobian, Vec residual, con
   const auto evaluate = [](SNES, Vec x, Vec result, void* context) {
     return run_callback([&] { static_cast<NonlinearProblem*>(context)->evaluate(x, result); });
   };
-  const auto linearise = [](SNES, Vec x, Mat applied, Mat assembled, void* context) {
+  const auto linearise = [](SNES, Vec x, Mat applied, Mat, void* context) {
     return run_callback([&] {
-      static_cast<NonlinearProblem*>(context)->move_to(x);
-      static_cast<NonlinearProblem*>(context)->jacobian().update();
-      if (applied == assembled) return;
+      auto& equations = *static_cast<NonlinearProblem*>(context);
+      equations.move_to(x);
+      equations.linearise();
+      if (applied == equations.jacobian().matrix().storage().mat()) return;
       // Under -snes_mf_operator, this moves the finite differences to x.
       PETSC_TRY(MatAssemblyBegin(applied, MAT_FINAL_ASSEMBLY));
       PETSC_TRY(MatAssemblyEnd(applied, MAT_FINAL_ASSEMBLY));
@@ -67,7 +68,7 @@ Handle<SNES> snes_for(NonlinearProblem& problem, Mat jacobian, Vec residual, con
   Handle<SNES> snes([](SNES* made) { return SNESCreate(world().handle(), made); });
   if (!options.prefix().empty()) PETSC_TRY(SNESSetOptionsPrefix(snes, options.prefix().c_str()));
   PETSC_TRY(SNESSetFunction(snes, residual, evaluate, &problem));
-  PETSC_TRY(SNESSetJacobian(snes, jacobian, jacobian, linearise, &problem));
+  PETSC_TRY(SNESSetJacobian(snes, jacobian, problem.operators().preconditioning(), linearise, &problem));
   PETSC_TRY(SNESSetFromOptions(snes));
   return snes;
 }
@@ -79,15 +80,16 @@ class NonlinearSolver::State {
   State(const Form& residual, const Form& jacobian, const Function& unknown, const SolverOptions& given)
       : given_(given),
         options_(newton_options(given)),
-        problem_(residual, unknown, Constraints(unknown.space(), given.bcs),
-                 FormMatrix(jacobian, given.bcs, matrix_format(options_), "the Jacobian")) {}
+        problem_(residual, unknown, FormMatrix(jacobian, given.bcs, matrix_format(options_), "the Jacobian"), options_,
+                 given) {}
 
   SolveReport solve() {
     const Function& unknown = problem_.unknown();
     require_finite(unknown.space(), unknown.dat(), "the initial guess");
     problem_.constraints().evaluate();
+    if (problem_.operators().read_modes()) objects_.reset();
     const Function guess = unknown.copy();
-    const int earlier_assemblies = problem_.jacobian().assemblies();
+    const int earlier_assemblies = problem_.assemblies();
     SolveReport report;
     const auto start_afresh = [&] {
       objects_.reset();
@@ -109,7 +111,7 @@ class NonlinearSolver::State {
       start_afresh();
       throw;
     }
-    report.matrices_assembled = problem_.jacobian().assemblies() - earlier_assemblies;
+    report.matrices_assembled = problem_.assemblies() - earlier_assemblies;
     return report;
   }
 
@@ -119,8 +121,8 @@ class NonlinearSolver::State {
         : x([&](Vec* vec) { return MatCreateVecs(jacobian.storage().mat(), vec, nullptr); }),
           residual(vec_like(x)),
           snes(snes_for(problem, jacobian.storage().mat(), residual, options)),
-          krylov(ksp_of(snes), jacobian, "the Jacobian", options, given),
-          control(snes, problem, control_settings(snes, options)) {}
+          krylov(ksp_of(snes), problem.operators(), options, given),
+          control(snes, problem, control_settings(snes, options, given)) {}
     Handle<Vec> x, residual;
     Handle<SNES> snes;
     Krylov krylov;
@@ -136,6 +138,7 @@ class NonlinearSolver::State {
     objects_->control.allow_bold_steps(boldly);
     problem_.constraints().impose(problem_.unknown().dat());
     copy(problem_.unknown().dat(), x);
+    problem_.operators().null_space().normalise(x);
     problem_.evaluate(x, residual);
     problem_.require_finite_residual("the residual of the initial guess");
 
@@ -144,6 +147,7 @@ class NonlinearSolver::State {
     PETSC_TRY(SNESGetLinearSolveIterations(snes, &linear_iterations));
     problem_.evaluate(x, residual);
     problem_.require_finite_residual("the residual of the last Newton iterate");
+    problem_.require_balance(x);
     return {.newton_iterations = iterations(),
             .linear_iterations = static_cast<int>(linear_iterations) + extension_iterations,
             .initial_residual = control.initial_residual(),
@@ -163,8 +167,9 @@ class NonlinearSolver::State {
     const auto& [x, residual, snes, krylov, control] = *objects_;
     const Handle<Vec> extended = vec_like(x);
     copy(load.dat(), residual);
+    problem_.operators().null_space().balance(residual);
     try {
-      problem_.jacobian().update();
+      problem_.linearise();
       PETSC_TRY(KSPSolve(ksp_of(snes), residual, extended));
     } catch (const OutOfWorkspace&) {
       throw;

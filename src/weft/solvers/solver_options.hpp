@@ -17,7 +17,7 @@ class Preconditioner {
  public:
   virtual ~Preconditioner() = default;
 
-  /// Called before the first apply() after the matrix of the whole system has changed.
+  /// Called before the first apply() after the matrix of the whole system, or of a preconditioner_form, has changed.
   virtual void set_up(const Matrix& /*system*/) {}
 
   /// Sets `correction`, which starts at zero. For a split, both are in the collapsed space of its field.
@@ -41,6 +41,21 @@ struct SolverOptions {
 
   /// By the number of the split. In a Schur factorisation, that of split 1 stands for the Schur complement's inverse.
   std::map<int, std::shared_ptr<Preconditioner>> split_preconditioners;
+
+  /// A bilinear form from whose matrix the preconditioner is made, in place of the system's.
+  std::optional<Form> preconditioner_form;
+
+  /// A basis of the matrix's null space, such as constant_modes(W.sub(1)). The solution is orthogonal to it in L2.
+  std::vector<Function> nullspace;
+
+  /// The same for the matrix's transpose, if it is another space.
+  std::vector<Function> transpose_nullspace;
+
+  /// Subtracts from the source term whatever keeps a singular problem from having solutions, in place of throwing.
+  bool remove_imbalance = false;
+
+  /// Functions of low energy for algebraic multigrid to keep on its coarse levels, such as rigid_body_modes(V).
+  std::vector<Function> near_nullspace;
 };
 
 /// A solver has found no solution. Unlike a mistake in its use, a shorter time step or another method may mend this.

@@ -21,6 +21,21 @@ Handle<Vec> vec_like(Vec layout) {
   return Handle<Vec>([&](Vec* vec) { return VecDuplicate(layout, vec); });
 }
 
+Handle<Vec> vec_of(const op2::Dat<double>& dat) {
+  Handle<Vec> vec = vec_like(vec_over(dat, nullptr));
+  copy(dat, vec);
+  return vec;
+}
+
+Handle<Vec> vec_of(const op2::Dat<double>& dat, std::span<const std::int32_t> indices) {
+  Handle<Vec> vec([](Vec* made) { return VecCreate(world().handle(), made); });
+  PETSC_TRY(VecSetSizes(vec, indices.size(), PETSC_DETERMINE));
+  PETSC_TRY(VecSetType(vec, VECSTANDARD));
+  const auto values = dat.read();
+  std::ranges::transform(indices, VecView<double>(vec).begin(), [&](std::int32_t i) { return values[i]; });
+  return vec;
+}
+
 template <class T>
 VecView<T>::VecView(Vec vec) : vec_(vec) {
   PetscInt size = 0;
@@ -61,6 +76,12 @@ double norm(Vec vec) {
   PetscReal length = 0;
   PETSC_TRY(VecNorm(vec, NORM_2, &length));
   return length;
+}
+
+double dot_product(Vec a, Vec b) {
+  PetscScalar product = 0;
+  PETSC_TRY(VecDot(a, b, &product));
+  return product;
 }
 
 bool is_finite(Vec vec) {

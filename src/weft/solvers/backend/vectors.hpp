@@ -17,6 +17,10 @@ Handle<Vec> vec_over(const op2::Dat<double>& layout, const double* values);
 /// A new Vec of zeros with the layout of another.
 Handle<Vec> vec_like(Vec layout);
 
+/// A new Vec with a copy of this rank's values of a Dat, or of some of them.
+Handle<Vec> vec_of(const op2::Dat<double>& dat);
+Handle<Vec> vec_of(const op2::Dat<double>& dat, std::span<const std::int32_t> indices);
+
 /// This rank's values of a Vec, to read (const double) or to write, until the end of the scope.
 template <class T>
 class VecView : public std::span<T> {
@@ -34,6 +38,7 @@ void copy(const op2::Dat<double>& from, Vec to);
 void copy(Vec from, const op2::Dat<double>& to);
 
 double norm(Vec vec);
+double dot_product(Vec a, Vec b);
 bool is_finite(Vec vec);
 
 /// Multiplies each entry by a number in (-1, 1) that is random, but always the same.

@@ -12,14 +12,6 @@ namespace {
 
 constexpr double clearly_regular = 1e5, singular = 1e13;  // growths of a probe
 
-// Random factors keep terms from cancelling, so this gives about a quarter of |A| |x|, up to signs.
-void multiply_without_cancellation(Mat matrix, Vec x, Vec result) {
-  const Handle<Vec> scaled = vec_like(x);
-  PETSC_TRY(VecCopy(x, scaled));
-  scale_randomly(scaled);
-  PETSC_TRY(MatMult(matrix, scaled, result));
-}
-
 // Replaces the probe z by inv(A) |A| |z|, with its own signs in the middle, and tells whether that looks singular.
 // `harmless` is the growth up to which it does not.
 bool blows_up(Mat matrix, PC factors, const FieldNorms& norms, Vec probe, double harmless) {
@@ -47,6 +39,25 @@ bool blows_up(Mat matrix, PC factors, const FieldNorms& norms, Vec probe, double
 void compute_residual(Mat matrix, Vec x, Vec b, Vec result) {
   PETSC_TRY(MatMult(matrix, x, result));
   PETSC_TRY(VecAYPX(result, -1, b));
+}
+
+void multiply_without_cancellation(Mat matrix, Vec x, Vec result, Product multiply) {
+  const Handle<Vec> scaled = vec_like(x);
+  PETSC_TRY(VecCopy(x, scaled));
+  scale_randomly(scaled);
+  PETSC_TRY(multiply(matrix, scaled, result));
+}
+
+double uncancelled(Mat matrix, Product multiply, Vec x, const FieldNorms& norms) {
+  const Handle<Vec> product = vec_like(x), terms = vec_like(x);
+  PETSC_TRY(multiply(matrix, x, product));
+  multiply_without_cancellation(matrix, x, terms, multiply);
+  const std::vector<double> left_over = norms(product), sizes = norms(terms);
+  double largest = 0;
+  for (int k = 0; k < norms.count(); ++k) {
+    if (left_over[k] > 0) largest = std::max(largest, left_over[k] / sizes[k]);
+  }
+  return largest;
 }
 
 std::vector<double> term_sizes(Mat matrix, Vec x, const FieldNorms& norms) {

@@ -27,8 +27,8 @@ void choose_preconditioner(Options& options, const SolverOptions& given) {
   if (options.value("pc_factor_mat_solver_type") == "mumps") options.set_default(workspace_key, "100");
 }
 
-void choose_krylov_method(Options& options, Purpose purpose) {
-  if (factorises(options) || purpose == Purpose::approximation) options.set_default("ksp_type", "preonly");
+void choose_krylov_method(Options& options, Purpose purpose, const SolverOptions& given) {
+  if (solves_directly(options, given) || purpose == Purpose::approximation) options.set_default("ksp_type", "preonly");
   // These may hold iterations of their own. They then vary between applications, which misleads plain GMRES.
   const auto type = options.value("pc_type");
   options.set_default("ksp_type", type == "shell" || type == "fieldsplit" || type == "ksp" ? "fgmres" : "gmres");
@@ -43,12 +43,18 @@ void choose_krylov_method(Options& options, Purpose purpose) {
 Options options_for(Purpose purpose, const SolverOptions& given) {
   Options options(given.options, given.prefix);
   choose_preconditioner(options, given);
-  choose_krylov_method(options, purpose);
+  choose_krylov_method(options, purpose, given);
   return options;
 }
 
 bool factorises(const Options& options) {
   return options.value("pc_type") == "lu" || options.value("pc_type") == "cholesky";
+}
+
+bool solves_directly(const Options& options, const SolverOptions& given) {
+  const bool lags = options.is_given("ksp_reuse_preconditioner") ||  //
+                    options.value("snes_lag_preconditioner").value_or("1") != "1";
+  return factorises(options) && !lags && !given.preconditioner_form;
 }
 
 bool needs_only_hypre(const Options& options) {

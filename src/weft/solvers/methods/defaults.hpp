@@ -19,6 +19,9 @@ Options options_for(Purpose purpose, const SolverOptions& given);
 /// Whether the preconditioner is a complete factorisation.
 bool factorises(const Options& options);
 
+/// Whether that factorisation is always of the system's present matrix.
+bool solves_directly(const Options& options, const SolverOptions& given);
+
 /// Whether the preconditioner is BoomerAMG, and nothing needs more of the matrix than products with it.
 bool needs_only_hypre(const Options& options);
 

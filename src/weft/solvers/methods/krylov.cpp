@@ -25,17 +25,33 @@ std::string method_name(KSP ksp, PC pc) {
 
 }  // namespace
 
-Krylov::Krylov(KSP ksp, const Matrix& matrix, std::string matrix_name, Options& options, const SolverOptions& given)
-    : ksp_(ksp), matrix_(matrix), matrix_name_(std::move(matrix_name)), options_(options), norms_(matrix.test_space()) {
-  PETSC_TRY(KSPGetPC(ksp, &pc_));
-  PETSC_TRY(KSPSetOperators(ksp, matrix.storage().mat(), matrix.storage().mat()));
-  if (given.preconditioner) shell_.emplace(given.preconditioner, matrix, matrix.test_space()).attach(pc_);
+Krylov::Loan::Loan(Mat matrix, Setter set, MatNullSpace modes) : matrix_(matrix), set_(set) {
+  PETSC_TRY(set(matrix, modes));
+}
 
-  const bool petsc_splits = options.is_given("pc_fieldsplit_block_size") ||  //
-                            options.is_given("pc_fieldsplit_detect_saddle_point");
-  if (options.value("pc_type") == "fieldsplit" && !petsc_splits) {
-    const std::vector<Split> splits = choose_splits(matrix.test_space(), options);
-    set_splits(pc_, splits);
+Krylov::Loan::~Loan() { (void)set_(matrix_, nullptr); }
+
+Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const SolverOptions& given)
+    : ksp_(ksp),
+      pc_(preconditioner_of(ksp)),
+      operators_(operators),
+      given_(given),
+      options_(options),
+      norms_(operators.system().test_space()) {
+  const Matrix& matrix = operators.approximation();
+  const FunctionSpace& space = matrix.test_space();
+  PETSC_TRY(KSPSetOperators(ksp, operators.system().storage().mat(), operators.preconditioning()));
+  if (given.preconditioner) shell_.emplace(given.preconditioner, matrix, space).attach(pc_);
+  if (!given.nullspace.empty()) null_space_.emplace(span_on(given.nullspace, space.owned_unknowns()).value());
+  if (!given.near_nullspace.empty()) {
+    auto span = span_on(given.near_nullspace, space.owned_unknowns());
+    if (!span) fail("all modes of .near_nullspace are zero");
+    near_null_space_.emplace(std::move(*span));
+  }
+
+  if (FieldSplit::is_wanted(options)) {
+    field_split_.emplace(Split{space}, options).define(ksp, given);
+    const std::vector<Split>& splits = field_split_->splits();
     for (const auto& [split, preconditioner] : given.split_preconditioners) {
       if (split < 0 || split >= std::ssize(splits) || splits[split].size() != 1) {
         fail("a preconditioner is given for split {}, which must be one of 0 to {} and hold one field", split,
@@ -57,28 +73,38 @@ Krylov::Krylov(KSP ksp, const Matrix& matrix, std::string matrix_name, Options& 
   PETSC_TRY(KSPSetPostSolve(ksp, after, this));
 }
 
-// The splits' solvers exist only once the preconditioner is set up, which needs an assembled matrix.
 void Krylov::before_solve() {
-  if (split_shells_.empty() || std::exchange(split_shells_attached_, true)) return;
-  PETSC_TRY(KSPSetUp(ksp_));
-  const std::vector<PC> preconditioners = split_preconditioners(pc_);
-  for (auto& [split, shell] : split_shells_) shell.attach(preconditioners.at(split));
+  Mat applied = nullptr, preconditioning = nullptr;
+  PETSC_TRY(KSPGetOperators(ksp_, &applied, &preconditioning));
+  if (null_space_) loans_.emplace_back(applied, MatSetNullSpace, *null_space_);
+  for (Mat mat : {applied, preconditioning}) {
+    if (near_null_space_) loans_.emplace_back(mat, MatSetNearNullSpace, *near_null_space_);
+  }
+  // The splits' solvers exist only once the preconditioner is set up, which needs an assembled matrix.
+  if (!field_split_ || std::exchange(splits_are_equipped_, true)) return;
+  field_split_->define_nested(ksp_, given_);
+  for (auto& [split, shell] : split_shells_) shell.attach(preconditioner_of(split_solvers(ksp_).at(split)));
 }
 
 void Krylov::after_solve(Vec b, Vec x) {
+  loans_.clear();
   // A failure in one rank's block may be known to that rank alone.
   if (world().any(reason() == KSP_DIVERGED_PC_FAILED)) report_preconditioner_failure();
-  if (!factorises(options_)) return;
+  if (factorises(options_)) check_factorisation(b, x);
+  operators_.null_space().normalise(x);
+}
 
-  const Handle<Mat>& mat = matrix_.storage().mat();
+void Krylov::check_factorisation(Vec b, Vec x) {
+  const Handle<Mat>& factorised = operators_.preconditioning();
   PetscBool lagged = PETSC_FALSE;
   PETSC_TRY(KSPGetReusePreconditioner(ksp_, &lagged));
   // Whoever asks MUMPS to handle null pivots knows that the matrix is singular.
   const bool allows_null_space = options_.value("mat_mumps_icntl_24") == "1";
-  if (lagged == PETSC_FALSE && !allows_null_space && regular_state_ != state_of(mat)) {
-    if (is_singular(mat, pc_, norms_)) report_singular_matrix();
-    regular_state_ = state_of(mat);
+  if (lagged == PETSC_FALSE && !allows_null_space && regular_state_ != state_of(factorised)) {
+    if (is_singular(factorised, pc_, norms_)) report_singular_matrix();
+    regular_state_ = state_of(factorised);
   }
+  const Handle<Mat>& mat = operators_.system().storage().mat();
   if (lagged == PETSC_FALSE && options_.value("ksp_type") == "preonly" && !refine(mat, pc_, b, x, norms_)) {
     fail_to_converge(
         "the linear solve ({}) did not converge, even with iterative refinement. The matrix is singular or unfit for "
@@ -102,10 +128,13 @@ void Krylov::report_preconditioner_failure() const {
 }
 
 void Krylov::report_singular_matrix() const {
+  if (operators_.has_separate_approximation()) {
+    fail_to_converge("the preconditioner's matrix is singular to working precision, so it cannot be factorised");
+  }
   fail_to_converge(
       "{} is singular to working precision, so the problem has no unique solution. Is a Dirichlet condition missing, "
-      "or is a field such as a pressure fixed only up to a constant?",
-      matrix_name_);
+      "or is a field such as a pressure fixed only up to a constant? Then give all such modes as .nullspace",
+      operators_.name());
 }
 
 int Krylov::iterations() const {
@@ -133,7 +162,8 @@ double Krylov::verify(Vec b, Vec x) const {
     fail_to_converge("the linear solve ({}) gave a solution that is not finite", method_name(ksp_, pc_));
 
   const Handle<Vec> difference = vec_like(b);
-  compute_residual(matrix_.storage().mat(), x, b, difference);
+  const Handle<Mat>& mat = operators_.system().storage().mat();
+  compute_residual(mat, x, b, difference);
   const double residual = norm(difference), load = norm(b);
   PetscReal relative = 0, absolute = 0;
   PETSC_TRY(KSPGetTolerances(ksp_, &relative, &absolute, nullptr, nullptr));
@@ -145,8 +175,9 @@ double Krylov::verify(Vec b, Vec x) const {
   }
   // What rounding leaves is as good as it gets, unless a huge null vector in the solution accounts for it.
   double terms = load;
-  for (const double size : term_sizes(matrix_.storage().mat(), x, norms_)) terms += size;
-  if (residual <= 1e-13 * terms && (regular_state_ || residual <= 1e-4 * load)) return residual;
+  for (const double size : term_sizes(mat, x, norms_)) terms += size;
+  const bool is_regular = regular_state_ && !operators_.has_separate_approximation();
+  if (residual <= 1e-13 * terms && (is_regular || residual <= 1e-4 * load)) return residual;
   fail_to_converge("the linear solve ({}) did not converge: its true residual is {:.3g} times the right-hand side. {}",
                    method_name(ksp_, pc_), residual / load,
                    reason() == KSP_CONVERGED_ITS && !factorises(options_)

@@ -4,10 +4,12 @@
 #include <weft/solvers/backend/options.hpp>
 #include <weft/solvers/methods/field_split.hpp>
 #include <weft/solvers/methods/fields.hpp>
+#include <weft/solvers/methods/operators.hpp>
 #include <weft/solvers/methods/shell.hpp>
 
 #include <petscksp.h>
 
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,12 +26,12 @@ template <class... Values>
   throw ConvergenceError(fmt::format(format, std::forward<Values>(values)...));
 }
 
-/// Equips a KSP, alone or in a SNES, with field splits, the program's preconditioners and checks of factorisations.
-/// It must outlast the KSP's use. All calls are collective.
+/// Equips a KSP, alone or in a SNES, with field splits, null spaces, the program's preconditioners and checks of
+/// factorisations. It must outlast the KSP's use. All calls are collective.
 class Krylov {
  public:
-  /// `ksp` has read `options`, which are in force. Messages call the matrix `matrix_name`.
-  Krylov(KSP ksp, const Matrix& matrix, std::string matrix_name, Options& options, const SolverOptions& given);
+  /// `ksp` has read `options`, which are in force. `operators` and `given` must outlast this.
+  Krylov(KSP ksp, const Operators& operators, Options& options, const SolverOptions& given);
   Krylov(const Krylov&) = delete;
   Krylov& operator=(const Krylov&) = delete;
 
@@ -42,20 +44,38 @@ class Krylov {
   double verify(Vec b, Vec x) const;
 
  private:
+  /// Gives a matrix a null space until the end of its scope, since other solvers may share the matrix.
+  class Loan {
+   public:
+    using Setter = PetscErrorCode (*)(Mat, MatNullSpace);
+    Loan(Mat matrix, Setter set, MatNullSpace modes);
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan();
+
+   private:
+    Mat matrix_;
+    Setter set_;
+  };
+
   void before_solve();
   void after_solve(Vec b, Vec x);
+  void check_factorisation(Vec b, Vec x);
   [[noreturn]] void report_preconditioner_failure() const;
   [[noreturn]] void report_singular_matrix() const;
 
   KSP ksp_;
-  PC pc_ = nullptr;
-  Matrix matrix_;
-  std::string matrix_name_;
+  PC pc_;
+  const Operators& operators_;
+  const SolverOptions& given_;
   const Options& options_;
   FieldNorms norms_;
   std::optional<Shell> shell_;
   std::map<int, Shell> split_shells_;
-  bool split_shells_attached_ = false;
+  std::optional<FieldSplit> field_split_;
+  bool splits_are_equipped_ = false;
+  std::optional<Handle<MatNullSpace>> null_space_, near_null_space_;
+  std::list<Loan> loans_;                          // during a solve
   std::optional<PetscObjectState> regular_state_;  // of the matrix when its factorisation last proved regular
 };
 

@@ -19,10 +19,10 @@ Handle<KSP> ksp_for(const Matrix& matrix, const Options& options) {
 
 }  // namespace
 
-LinearMethod::Objects::Objects(const Matrix& matrix, Options& options, const SolverOptions& given)
-    : ksp(ksp_for(matrix, options)),
-      krylov(ksp, matrix, "the matrix", options, given),
-      b([&](Vec* vec) { return MatCreateVecs(matrix.storage().mat(), nullptr, vec); }),
+LinearMethod::Objects::Objects(const Operators& operators, Options& options, const SolverOptions& given)
+    : ksp(ksp_for(operators.system(), options)),
+      krylov(ksp, operators, options, given),
+      b([&](Vec* vec) { return MatCreateVecs(operators.system().storage().mat(), nullptr, vec); }),
       x(vec_like(b)) {}
 
 LinearMethod::LinearMethod(Purpose purpose, SolverOptions given)
@@ -30,14 +30,25 @@ LinearMethod::LinearMethod(Purpose purpose, SolverOptions given)
   if (given_.jacobian) fail("a linear solver takes no Jacobian");
 }
 
+bool LinearMethod::needs_only_hypre() const {
+  return solvers::needs_only_hypre(options_) && !given_.preconditioner_form && given_.nullspace.empty() &&
+         given_.near_nullspace.empty();
+}
+
 SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Function& x,
                                 const Constraints* constraints) {
   const Function whole = x.space().is_part() ? x.copy() : x;
-  SolveReport report;
+  if (!operators_) operators_.emplace(matrix, "the matrix", options_, given_);
+  if (operators_->read_modes()) objects_.reset();
+  const NullSpace& null_space = operators_->null_space();
+  const int earlier_assemblies = operators_->assemblies();
+  operators_->update();
+  SolveReport report{.matrices_assembled = operators_->assemblies() - earlier_assemblies};
   const auto attempt = [&] {
-    if (!objects_) objects_.emplace(matrix, options_, given_);
+    if (!objects_) objects_.emplace(*operators_, options_, given_);
     const Krylov& krylov = objects_->krylov;
     copy(b.dat(), objects_->b);
+    const std::vector<double> imbalance = null_space.balance(objects_->b);
     copy(whole.dat(), objects_->x);
     if (constraints != nullptr) constraints->clear(VecView<double>(objects_->x));
     // No relative tolerance can be met on the way from a guess to zero.
@@ -46,6 +57,7 @@ SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Fun
     report.linear_iterations = krylov.iterations();
     if (purpose_ == Purpose::solution) {
       report.residual = krylov.verify(objects_->b, objects_->x);
+      null_space.require_small(imbalance, matrix.storage().mat(), objects_->x);
       report.initial_residual = norm(objects_->b);
     } else if (krylov.reason() < 0 && krylov.reason() != KSP_DIVERGED_ITS) {
       fail_to_converge("within a preconditioner, {}", krylov.describe_divergence());
@@ -54,6 +66,7 @@ SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Fun
   };
   run_solve(options_, attempt, [&] { objects_.reset(); });
   if (constraints != nullptr) constraints->impose(VecView<double>(objects_->x));
+  null_space.normalise(objects_->x);
   copy(objects_->x, whole.dat());
   if (x.space().is_part()) x.assign(whole);
   return report;

@@ -16,13 +16,16 @@ class LinearMethod {
 
   Options& options() { return options_; }
 
+  /// Whether the matrix may be turned into hypre's own kind.
+  bool needs_only_hypre() const;
+
   /// `x` holds a guess, for options that use one, and changes only on success. The matrix must be the same each time.
   /// With `constraints`, those unknowns are zero during the solve and take their values after it.
   SolveReport solve(const Matrix& matrix, const Vector& b, const Function& x, const Constraints* constraints = nullptr);
 
  private:
   struct Objects {
-    Objects(const Matrix& matrix, Options& options, const SolverOptions& given);
+    Objects(const Operators& operators, Options& options, const SolverOptions& given);
     Handle<KSP> ksp;
     Krylov krylov;
     Handle<Vec> b, x;
@@ -31,6 +34,7 @@ class LinearMethod {
   Purpose purpose_;
   SolverOptions given_;
   Options options_;
+  std::optional<Operators> operators_;
   std::optional<Objects> objects_;
 };
 

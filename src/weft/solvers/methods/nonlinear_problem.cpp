@@ -2,6 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/threads.hpp>
+#include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
 #include <weft/solvers/methods/non_finite.hpp>
 
@@ -32,12 +33,19 @@ class UpwardRounding {
 
 }  // namespace
 
-NonlinearProblem::NonlinearProblem(Form residual, Function unknown, Constraints constraints, FormMatrix jacobian)
+NonlinearProblem::NonlinearProblem(Form residual, Function unknown, FormMatrix jacobian, Options& options,
+                                   const SolverOptions& given)
     : residual_form_(std::move(residual)),
       unknown_(std::move(unknown)),
-      constraints_(std::move(constraints)),
+      constraints_(unknown_.space(), given.bcs),
       jacobian_(std::move(jacobian)),
+      operators_(jacobian_.matrix(), "the Jacobian", options, given),
       residual_(unknown_.space()) {}
+
+void NonlinearProblem::linearise() {
+  jacobian_.update();
+  operators_.update();
+}
 
 void NonlinearProblem::move_to(Vec x) {
   const VecView<const double> given(x);
@@ -56,6 +64,7 @@ void NonlinearProblem::evaluate(Vec x, Vec residual) {
     residual_version_ = version;
   }
   copy(residual_.dat(), residual);
+  imbalance_ = operators_.null_space().balance(residual);
 }
 
 // Changing the last bits of x shows how well it can be stored, and rounding differently shows how much cancels within
@@ -73,12 +82,17 @@ void NonlinearProblem::estimate_rounding(Vec x, Vec error) {
     constraints_.clear(result.dat());
     copy(result.dat(), disturbed);
   }
+  operators_.null_space().balance(disturbed);
   move_to(x);
   PETSC_TRY(VecAXPY(error, -1, disturbed));
 }
 
 void NonlinearProblem::require_finite_residual(std::string_view what) {
   if (has_non_finite(residual_.dat())) require_finite(unknown_.space(), assemble_vector(residual_form_).dat(), what);
+}
+
+void NonlinearProblem::require_balance(Vec x) const {
+  operators_.null_space().require_small(imbalance_, jacobian_.matrix().storage().mat(), x);
 }
 
 }  // namespace weft::solvers

@@ -1,0 +1,73 @@
+#include <weft/solvers/methods/operators.hpp>
+
+#include <weft/base/communicator.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/solvers/backend/matrix_storage.hpp>
+#include <weft/solvers/methods/defaults.hpp>
+#include <weft/solvers/methods/non_finite.hpp>
+#include <weft/solvers/methods/requirements.hpp>
+
+namespace weft::solvers {
+namespace {
+
+const SolverOptions& with_modes_in(const FunctionSpace& space, const SolverOptions& given) {
+  for (const auto* modes : {&given.nullspace, &given.transpose_nullspace, &given.near_nullspace}) {
+    for (const Function& mode : *modes) {
+      if (mode.space().is_part()) fail("'{}' is a view, but a null space needs whole functions", mode.name());
+      require_same_space(mode.space(), "a mode of a null space", space, "the unknown");
+    }
+  }
+  for (const Function& mode : given.near_nullspace) require_finite(space, mode.dat(), "a mode of .near_nullspace");
+  return given;
+}
+
+// A solver's own matrix has none until it is first assembled.
+const std::vector<DirichletBC>& conditions_of(const Matrix& system, const SolverOptions& given) {
+  return given.bcs.empty() ? system.conditions() : given.bcs;
+}
+
+}  // namespace
+
+Operators::Operators(Matrix system, std::string name, Options& options, const SolverOptions& given)
+    : system_(std::move(system)),
+      name_(std::move(name)),
+      null_space_(system_.test_space(), with_modes_in(system_.test_space(), given), conditions_of(system_, given)) {
+  if (given.preconditioner_form) {
+    require_form_on(system_.test_space(), *given.preconditioner_form, 2, "the preconditioner's form");
+    separate_.emplace(*given.preconditioner_form, conditions_of(system_, given), matrix_format(options),
+                      "the preconditioner's matrix");
+  }
+  if (!null_space_.empty() && factorises(options)) {
+    pinned_.emplace(
+        [&](Mat* copy) { return MatDuplicate(approximation().storage().mat(), MAT_DO_NOT_COPY_VALUES, copy); });
+  }
+}
+
+const Handle<Mat>& Operators::preconditioning() const { return pinned_ ? *pinned_ : approximation().storage().mat(); }
+
+bool Operators::read_modes() {
+  if (!null_space_.update()) return false;
+  checked_state_ = pinned_state_ = std::nullopt;
+  return true;
+}
+
+void Operators::update() {
+  if (separate_) separate_->update();
+  if (null_space_.empty()) return;
+  if (const Handle<Mat>& mat = system_.storage().mat(); world().any(checked_state_ != state_of(mat))) {
+    null_space_.require_null(mat, name_);
+    checked_state_ = state_of(mat);
+  }
+  if (const Handle<Mat>& mat = approximation().storage().mat();
+      pinned_ && world().any(pinned_state_ != state_of(mat))) {
+    // With this on the diagonal, the factors leave the pinned unknowns at zero whatever the right-hand side is. Their
+    // equations follow from the others.
+    constexpr double immovable = 1e100;
+    const std::vector<PetscInt> rows = null_space_.rows_to_pin();
+    PETSC_TRY(MatCopy(mat, *pinned_, DIFFERENT_NONZERO_PATTERN));
+    PETSC_TRY(MatZeroRowsColumns(*pinned_, rows.size(), rows.data(), immovable, nullptr, nullptr));
+    pinned_state_ = state_of(mat);
+  }
+}
+
+}  // namespace weft::solvers

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <weft/solvers/backend/options.hpp>
+#include <weft/solvers/methods/form_matrix.hpp>
+#include <weft/solvers/methods/null_space.hpp>
+
+#include <utility>
+
+namespace weft::solvers {
+
+/// A system's matrix, its null space, and the matrix that its preconditioner is made from. All calls are collective.
+class Operators {
+ public:
+  /// Messages call the system's matrix `name`.
+  Operators(Matrix system, std::string name, Options& options, const SolverOptions& given);
+
+  const std::string& name() const { return name_; }
+  const Matrix& system() const { return system_; }
+  const NullSpace& null_space() const { return null_space_; }
+
+  /// The matrix of the preconditioner's form, or else the system's.
+  const Matrix& approximation() const { return separate_ ? separate_->matrix() : system_; }
+  bool has_separate_approximation() const { return separate_.has_value(); }
+
+  /// What PETSc's preconditioner gets: the approximation, made regular if it is to be factorised.
+  const Handle<Mat>& preconditioning() const;
+
+  /// Call before each solve. Returns whether the null space has changed, so that solvers must be made again.
+  bool read_modes();
+
+  /// Call whenever the system's matrix may have changed.
+  void update();
+
+  /// How often update() has had to assemble.
+  int assemblies() const { return separate_ ? separate_->assemblies() : 0; }
+
+ private:
+  Matrix system_;
+  std::string name_;
+  NullSpace null_space_;
+  std::optional<FormMatrix> separate_;
+  std::optional<Handle<Mat>> pinned_;
+  std::optional<PetscObjectState> checked_state_, pinned_state_;  // of the system and of the approximation
+};
+
+}  // namespace weft::solvers
