@@ -22,7 +22,7 @@ target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/s
 target_link_libraries(weft
   PUBLIC MPI::MPI_C PkgConfig::PETSc
   PRIVATE Basix::basix Eigen3::Eigen fmt::fmt HDF5::HDF5 METIS::METIS OpenMP::OpenMP_CXX PkgConfig::xxHash PNG::PNG
-          pugixml::pugixml ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          PkgConfig::SLEPc pugixml::pugixml ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # Weft calls no BLAS itself. Loading this one first makes it the one that PETSc and Basix get, whatever the system's
 # default is.
 target_link_libraries(weft PRIVATE -Wl,--push-state,--no-as-needed ${OpenBLAS_LIBRARY} -Wl,--pop-state)

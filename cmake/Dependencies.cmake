@@ -11,6 +11,7 @@ find_package(ZLIB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET PETSc>=3.18)
+pkg_check_modules(SLEPc REQUIRED IMPORTED_TARGET SLEPc>=3.18)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Debian keeps each build of OpenBLAS in a folder of its own. Its default one starts threads that compete with ours.

@@ -17,8 +17,12 @@
 #include <weft/mesh/generators.hpp>
 #include <weft/mesh/mesh.hpp>
 #include <weft/op2.hpp>
+#include <weft/solvers/eigenproblem.hpp>
+#include <weft/solvers/export.hpp>
 #include <weft/solvers/linear_solver.hpp>
 #include <weft/solvers/matrix_solver.hpp>
 #include <weft/solvers/modes.hpp>
 #include <weft/solvers/nonlinear_solver.hpp>
+#include <weft/solvers/norms.hpp>
+#include <weft/solvers/projection.hpp>
 #include <weft/solvers/system.hpp>

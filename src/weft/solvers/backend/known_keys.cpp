@@ -39,6 +39,11 @@ constexpr Family families[] = {
      "max_row_sum cycle_type no_cf nodal_coarsen numfunctions vec_interp_variant smooth_type grid_sweeps_all "
      "grid_sweeps_up grid_sweeps_down relax_type_all relax_type_up relax_type_down relax_type_coarse "
      "relax_weight_all print_statistics"},
+    {"eps_",
+     "type nev ncv mpd tol max_it target view view_values monitor monitor_all monitor_conv converged_reason "
+     "gen_hermitian gen_non_hermitian largest_magnitude smallest_magnitude largest_real smallest_real "
+     "target_magnitude target_real"},
+    {"st_", "type shift ksp_type ksp_rtol pc_type"},
     {"mat_", "type view mumps_icntl_# mumps_cntl_#"},
 };
 

@@ -7,6 +7,7 @@
 #include <weft/solvers/backend/spelling.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <exception>
 #include <iomanip>
@@ -185,7 +186,8 @@ void Options::check_use(bool all_set_up) {
 void warn_of_unused_command_line_options() {
   for (const auto& [key, value] : command_line()) {
     const auto mentions = [words = "_" + key](const char* word) { return words.find(word) != std::string::npos; };
-    if (!was_read(nullptr, key) && (mentions("_ksp_") || mentions("_pc_") || mentions("_snes_") || mentions("_mat_"))) {
+    if (!was_read(nullptr, key) &&
+        std::ranges::any_of(std::array{"_ksp_", "_pc_", "_snes_", "_mat_", "_eps_"}, mentions)) {
       warn(fmt::format("no solver used the command-line option -{}", key));
     }
   }

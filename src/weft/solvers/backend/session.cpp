@@ -1,8 +1,10 @@
-// Starts and stops PETSc with the Runtime.
+// Starts and stops PETSc and SLEPc with the Runtime.
 #include <weft/base/fail.hpp>
 #include <weft/base/runtime.hpp>
 #include <weft/solvers/backend/handle.hpp>
 #include <weft/solvers/backend/options.hpp>
+
+#include <slepcsys.h>
 
 #include <type_traits>
 
@@ -11,7 +13,7 @@ namespace {
 
 static_assert(std::is_same_v<PetscScalar, double>, "Weft needs a PETSc with real numbers in double precision");
 
-bool owns_petsc = false;
+bool owns_petsc = false, owns_slepc = false;
 
 void start(int& argc, char**& argv) {
   owns_petsc = PetscInitializeCalled == PETSC_FALSE;
@@ -23,12 +25,15 @@ void start(int& argc, char**& argv) {
       fail("PETSc could not start; its own message is above");
     }
   }
+  owns_slepc = SlepcInitializeCalled == PETSC_FALSE;
+  if (owns_slepc) PETSC_TRY(SlepcInitializeNoArguments());
   open_handles();
 }
 
 void stop() {
   const bool finalise = owns_petsc && petsc_is_running();
   close_handles();
+  if (owns_slepc && PetscFinalizeCalled == PETSC_FALSE) (void)SlepcFinalize();
   if (!finalise) return;
   warn_of_unused_command_line_options();
   (void)PetscFinalize();

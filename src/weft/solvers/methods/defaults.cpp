@@ -11,6 +11,12 @@ namespace {
 // The percentage by which MUMPS's workspace exceeds its estimate, which does not foresee pivoting.
 const std::string workspace_key = "mat_mumps_icntl_14";
 
+void choose_factoriser(Options& options, const std::string& path) {
+  const std::string key = path + "pc_factor_mat_solver_type";
+  if (factorises(options, path)) options.set_default(key, "mumps");
+  if (options.value(key) == "mumps") options.set_default(path + workspace_key, "100");
+}
+
 void choose_preconditioner(Options& options, const SolverOptions& given) {
   if (given.preconditioner && !given.split_preconditioners.empty()) {
     fail("a solver takes a preconditioner for the whole system or for its splits, but not both");
@@ -23,8 +29,7 @@ void choose_preconditioner(Options& options, const SolverOptions& given) {
   }
   // A Krylov method that is named alone gets PETSc's usual incomplete factorisation.
   if (options.value("ksp_type").value_or("preonly") == "preonly") options.set_default("pc_type", "lu");
-  if (factorises(options)) options.set_default("pc_factor_mat_solver_type", "mumps");
-  if (options.value("pc_factor_mat_solver_type") == "mumps") options.set_default(workspace_key, "100");
+  choose_factoriser(options, "");
 }
 
 void choose_krylov_method(Options& options, Purpose purpose, const SolverOptions& given) {
@@ -47,8 +52,19 @@ Options options_for(Purpose purpose, const SolverOptions& given) {
   return options;
 }
 
-bool factorises(const Options& options) {
-  return options.value("pc_type") == "lu" || options.value("pc_type") == "cholesky";
+Options eigensolver_options(const std::string& text, const std::string& prefix) {
+  Options options(text, prefix);
+  options.set_default("eps_tol", "1e-12");
+  options.set_default("st_type", "sinvert");
+  options.set_default("st_pc_type", "lu");
+  options.set_default("st_ksp_type", factorises(options, "st_") ? "preonly" : "gmres");
+  options.set_default("st_ksp_rtol", "1e-12");
+  choose_factoriser(options, "st_");
+  return options;
+}
+
+bool factorises(const Options& options, const std::string& path) {
+  return options.value(path + "pc_type") == "lu" || options.value(path + "pc_type") == "cholesky";
 }
 
 bool solves_directly(const Options& options, const SolverOptions& given) {
@@ -69,12 +85,12 @@ MatrixFormat matrix_format(Options& options) {
   fail("-mat_type must be aij or baij, not '{}'", type);
 }
 
-bool enlarge_workspace(Options& options) {
+bool enlarge_workspace(Options& options, const std::string& path) {
   constexpr long most = 100'000;
-  if (options.value("pc_factor_mat_solver_type") != "mumps") return false;
-  const long percentage = std::strtol(options.value(workspace_key)->c_str(), nullptr, 10);
+  if (options.value(path + "pc_factor_mat_solver_type") != "mumps") return false;
+  const long percentage = std::strtol(options.value(path + workspace_key)->c_str(), nullptr, 10);
   if (percentage >= most) return false;
-  options.overwrite(workspace_key, std::to_string(std::max(100L, 4 * percentage)));
+  options.overwrite(path + workspace_key, std::to_string(std::max(100L, 4 * percentage)));
   return true;
 }
 

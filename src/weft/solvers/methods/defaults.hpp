@@ -16,8 +16,11 @@ enum class Purpose : std::uint8_t {
 /// A solver's options, with defaults for the linear solve that follow from what the user has chosen.
 Options options_for(Purpose purpose, const SolverOptions& given);
 
-/// Whether the preconditioner is a complete factorisation.
-bool factorises(const Options& options);
+/// An eigensolver's options, with defaults that invert the shifted matrix by a direct method.
+Options eigensolver_options(const std::string& text, const std::string& prefix);
+
+/// Whether the preconditioner is a complete factorisation. `path` is the prefix of an inner solver's options.
+bool factorises(const Options& options, const std::string& path = "");
 
 /// Whether that factorisation is always of the system's present matrix.
 bool solves_directly(const Options& options, const SolverOptions& given);
@@ -29,6 +32,6 @@ bool needs_only_hypre(const Options& options);
 MatrixFormat matrix_format(Options& options);
 
 /// Gives MUMPS several times more workspace. Returns false if it is not in use or has had all that could help.
-bool enlarge_workspace(Options& options);
+bool enlarge_workspace(Options& options, const std::string& path);
 
 }  // namespace weft::solvers

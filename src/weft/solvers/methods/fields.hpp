@@ -15,6 +15,8 @@ std::vector<FunctionSpace> fields_of(const FunctionSpace& space);
 /// Measures vectors field by field, since a sum over different units would be blind to all but the largest.
 class FieldNorms {
  public:
+  /// For any vector, as one field.
+  FieldNorms() = default;
   explicit FieldNorms(const FunctionSpace& space);
 
   int count() const { return count_; }
@@ -23,7 +25,7 @@ class FieldNorms {
   std::vector<double> operator()(Vec vec) const;
 
  private:
-  int count_ = 0;
+  int count_ = 1;
   std::vector<std::int32_t> field_of_unknown_;  // empty if there is one field
 };
 

@@ -185,7 +185,8 @@ double Krylov::verify(Vec b, Vec x) const {
                        : "The matrix may be singular, or unfit for this method");
 }
 
-void run_solve(Options& options, const std::function<bool()>& attempt, const std::function<void()>& discard) {
+void run_solve(Options& options, const std::function<bool()>& attempt, const std::function<void()>& discard,
+               const std::string& path) {
   bool all_set_up = false;
   for (bool solved = false; !solved;) {
     try {
@@ -193,7 +194,7 @@ void run_solve(Options& options, const std::function<bool()>& attempt, const std
       solved = true;
     } catch (const OutOfWorkspace&) {
       discard();
-      if (!enlarge_workspace(options)) throw;
+      if (!enlarge_workspace(options, path)) throw;
     } catch (const Error&) {
       discard();
       options.check_use(false);  // a misspelt option is the likelier cause

@@ -81,7 +81,9 @@ class Krylov {
 
 /// Runs a whole solve under its options, and checks their spelling. `attempt` builds its PETSc objects where they are
 /// missing, and returns whether it has applied the preconditioner. After a failure PETSc's objects cannot be trusted,
-/// so `discard` drops them; if MUMPS lacked workspace, the attempt is then repeated with more.
-void run_solve(Options& options, const std::function<bool()>& attempt, const std::function<void()>& discard);
+/// so `discard` drops them; if MUMPS lacked workspace, the attempt is then repeated with more. `path` is the prefix of
+/// its options.
+void run_solve(Options& options, const std::function<bool()>& attempt, const std::function<void()>& discard,
+               const std::string& path = "");
 
 }  // namespace weft::solvers

@@ -10,7 +10,7 @@
 namespace weft::solvers {
 namespace {
 
-const SolverOptions& with_modes_in(const FunctionSpace& space, const SolverOptions& given) {
+FunctionSpace checked_against_modes(const FunctionSpace& space, const SolverOptions& given) {
   for (const auto* modes : {&given.nullspace, &given.transpose_nullspace, &given.near_nullspace}) {
     for (const Function& mode : *modes) {
       if (mode.space().is_part()) fail("'{}' is a view, but a null space needs whole functions", mode.name());
@@ -18,7 +18,7 @@ const SolverOptions& with_modes_in(const FunctionSpace& space, const SolverOptio
     }
   }
   for (const Function& mode : given.near_nullspace) require_finite(space, mode.dat(), "a mode of .near_nullspace");
-  return given;
+  return space;
 }
 
 // A solver's own matrix has none until it is first assembled.
@@ -31,7 +31,7 @@ const std::vector<DirichletBC>& conditions_of(const Matrix& system, const Solver
 Operators::Operators(Matrix system, std::string name, Options& options, const SolverOptions& given)
     : system_(std::move(system)),
       name_(std::move(name)),
-      null_space_(system_.test_space(), with_modes_in(system_.test_space(), given), conditions_of(system_, given)) {
+      null_space_(checked_against_modes(system_.test_space(), given), given, conditions_of(system_, given)) {
   if (given.preconditioner_form) {
     require_form_on(system_.test_space(), *given.preconditioner_form, 2, "the preconditioner's form");
     separate_.emplace(*given.preconditioner_form, conditions_of(system_, given), matrix_format(options),
