@@ -16,8 +16,10 @@ target_link_libraries(demo_command_line PUBLIC weft::weft fmt::fmt PRIVATE CLI11
 # Optimising CLI11 would take longer than building all the rest.
 target_compile_options(demo_command_line PRIVATE -O0)
 
-add_executable(helmholtz helmholtz.cpp)
-target_link_libraries(helmholtz PRIVATE demo_command_line)
+foreach(demo helmholtz elasticity hyperelasticity stokes navier_stokes)
+  add_executable(${demo} ${demo}.cpp)
+  target_link_libraries(${demo} PRIVATE demo_command_line)
+endforeach()
 
 add_executable(cahn_hilliard cahn_hilliard.cpp)
 target_link_libraries(cahn_hilliard PRIVATE demo_command_line cahn_hilliard_model)

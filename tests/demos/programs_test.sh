@@ -37,6 +37,14 @@ expect 1 'makes no tiles' "$demos/airfoil" --schedule eager --tiles
 expect 0 '^output 2/2 .* energy' "$demos/wave" --mesh "$meshes/plate.msh" --steps 20 --write-every 10 --tiles
 test -s wave_output/wave.pvd -a -s wave_output/wave.png -a -s wave_output/tiles.vtu
 
+# These have known answers: M L^2 / (2 E I), the energy of Rivlin's flexure, Taylor-Hood's orders, and the benchmark's ranges.
+expect 0 'Tip deflection 1\.82857.e-03' "${launch[@]}" 2 "$demos/elasticity" --size 2
+expect 0 '^step 4/4 .* error .\...e-06, energy 3\.142..e-03' "$demos/hyperelasticity" --steps 4
+expect 0 '^mesh 3/3 .* [23]. iterations, .* orders (2\.9|3\.0). and (1\.9|2\.0)' "${launch[@]}" 3 "$demos/stokes" --size 32
+expect 0 'drag 5\.5[78].*, lift 0\.010[4-9]' "$demos/navier_stokes" --size 20
+test -s elasticity_output/elasticity.pvd -a -s hyperelasticity_output/hyperelasticity.png
+test -s stokes_output/stokes.pvd -a -s navier_stokes_output/navier_stokes.png
+
 # A run that stops on 3 ranks and resumes on 2 ends as an unbroken one, and leaves its earlier output alone.
 mixture=("$demos/cahn_hilliard" --size 12 --solver lu)
 expect 0 '^step 6/6 .* energy' "${mixture[@]}" --steps 6 --output unbroken
