@@ -100,6 +100,7 @@ TEST(ParallelEigenproblem, TakesAnyTargetInAnyUnits) {
     string.expect({.bcs = {string.ends}, .count = 3, .target = string.eigenvalue(9)}, 8);
     string.expect({.bcs = {string.ends}, .count = 3, .target = (1 + 1e-9) * string.eigenvalue(9)}, 8);
   }
+  string.expect({.bcs = {string.ends}, .count = 2, .options = "-st_pc_type hypre"}, 1);
   string.expect({.bcs = {string.ends}, .count = 2, .options = "-st_type shift -eps_largest_magnitude"}, 62);
 }
 

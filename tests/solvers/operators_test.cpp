@@ -42,6 +42,10 @@ TEST(ParallelNullSpace, GivesTheSolutionOfZeroMeanWithAnyMethod) {
     solve(assemble_matrix(problem.a), problem.uh, assemble_vector(problem.load),
           {.nullspace = constant_modes(problem.V)});
     EXPECT_LT(problem.error(), 1e-12);
+    problem.uh.assign(7);
+    ApproximateInverse(assemble_matrix(problem.a), {.nullspace = constant_modes(problem.V)})
+        .apply(assemble_vector(problem.load), problem.uh);
+    EXPECT_LT(problem.error(), 1e-12);
   }
 }
 
@@ -65,7 +69,7 @@ TEST(ParallelNullSpace, ServesNewtonsMethod) {
   const auto flux = [](const Expr& w) { return (1 + dot(grad(w), grad(w))) * grad(w); };
   const Constant source(0.0);
   const Form F = (dot(flux(problem.uh) - flux(problem.exact), grad(problem.v)) - source * problem.v) * dx;
-  for (const char* options : {"", "-pc_type hypre"}) {
+  for (const char* options : {"", "-pc_type hypre", "-snes_lag_preconditioner 3 -snes_lag_preconditioner_persists"}) {
     NonlinearSolver solver(F, problem.uh, {.options = options, .nullspace = constant_modes(problem.V)});
     problem.uh.assign(3);
     source.assign(0);
@@ -178,6 +182,63 @@ TEST(ParallelPreconditionerForm, IsKeptWhileTheMatrixChanges) {
   }
   EXPECT_ERROR(solve(a == L, problem.uh, {.preconditioner_form = L}), "the preconditioner's form");
   EXPECT_ERROR(solve(a == L, problem.uh, {.preconditioner_form = problem.a}), "preconditioner's matrix is singular");
+}
+
+TEST(ParallelNestedMatrix, SolvesLikeAWholeOneAndKeepsUnchangedBlocks) {
+  const ClosedChannel channel;
+  const Form mass = split<2>(TrialFunction(channel.W))[1] * split<2>(TestFunction(channel.W))[1] * dx;
+  SolverOptions whole = channel.with(
+      "-pc_type fieldsplit -pc_fieldsplit_type schur -fieldsplit_0_pc_type redundant -fieldsplit_1_ksp_type preonly "
+      "-fieldsplit_1_pc_type jacobi -ksp_rtol 1e-12");
+  whole.preconditioner_form = channel.equation.bilinear - mass;
+  SolverOptions nested = whole;
+  nested.options += " -mat_type nest";
+  LinearSolver linear(channel.equation, channel.w, nested);
+  NonlinearSolver newton(action(channel.equation.bilinear, channel.w), channel.w, nested);
+  for (const auto& [viscosity, blocks] : {std::pair(1.0, 8), {3.0, 2}}) {
+    channel.viscosity.assign(viscosity);
+    const int iterations = solve(channel.equation, channel.w, whole).linear_iterations;
+    channel.w.assign(0);
+    const SolveReport report = linear.solve();
+    EXPECT_NEAR(report.linear_iterations, iterations, 1);
+    EXPECT_EQ(report.matrices_assembled, blocks);
+    EXPECT_LT(channel.error(), 1e-8);
+    channel.w.assign(0);
+    EXPECT_EQ(newton.solve().matrices_assembled, blocks);
+    EXPECT_LT(channel.error(), 1e-8);
+  }
+  EXPECT_ERROR(solve(channel.equation, channel.w, channel.with("-mat_type nest -pc_type lu")), "fieldsplit");
+  EXPECT_ERROR(Poisson().solve("-mat_type nest"), "mixed space");
+}
+
+TEST(ParallelNestedMatrix, MayLackBlocks) {
+  const FunctionSpace W(unit_square(3, 2), Lagrange(1) * Lagrange(1) * Lagrange(1));
+  const auto [u, p, r] = split<3>(TrialFunction(W));
+  const auto [v, q, s] = split<3>(TestFunction(W));
+  const Form a = (u * v + (p + u) * q + r * s) * dx;
+  const Function exact = Function(W).randomise(1), w(W);
+  SolverOptions options{.bcs = {DirichletBC(W.sub(0), exact.sub(0), "left")}, .options = "-mat_type nest"};
+  EXPECT_EQ(solve(a == action(a, exact), w, options).matrices_assembled, 4);
+  EXPECT_LT(distance(w, exact), 1e-8);
+  options.options += " -pc_fieldsplit_type multiplicative";
+  EXPECT_ERROR(solve(a == action(a, exact), w, options), "additive", "not 'multiplicative'");
+}
+
+TEST(ParallelFieldSplit, HandsEachSplitItsModes) {
+  const FunctionSpace W(rectangle(60, 4, {0, 0}, {15, 1}), Lagrange(1) * Lagrange(1, {2}));
+  const auto [p, u] = split<2>(TrialFunction(W));
+  const auto [q, v] = split<2>(TestFunction(W));
+  const Form a = (inner(sym(grad(u)), grad(v)) + p * q) * dx;
+  for (const std::string type : {"aij", "nest"}) {
+    SolverOptions options{.bcs = {DirichletBC(W.sub(1), Constant({0, 0}), "left")},
+                          .options =
+                              "-pc_type fieldsplit -fieldsplit_1_pc_type gamg -ksp_gmres_restart 200 "
+                              "-ksp_rtol 1e-6 -mat_type " +
+                              type};
+    const int without = solve(a == v[1] * dx, Function(W), options).linear_iterations;
+    options.near_nullspace = rigid_body_modes(W.sub(1));
+    EXPECT_LT(solve(a == v[1] * dx, Function(W), options).linear_iterations, 0.8 * without) << type;
+  }
 }
 
 TEST(ParallelFieldSplit, Nests) {

@@ -2,7 +2,6 @@
 
 #include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/methods/constraints.hpp>
-#include <weft/solvers/methods/form_matrix.hpp>
 #include <weft/solvers/methods/linear_method.hpp>
 #include <weft/solvers/methods/non_finite.hpp>
 #include <weft/solvers/methods/requirements.hpp>
@@ -16,7 +15,7 @@ struct LinearSolver::State {
       : unknown(u),
         linear(equation.linear),
         method(Purpose::solution, options),
-        matrix(equation.bilinear, options.bcs, matrix_format(method.options()), "the matrix"),
+        matrix(equation.bilinear, options.bcs, method.options(), "the matrix"),
         constraints(linear.test_space(), options.bcs),
         right_hand_side(linear.test_space()) {}
 
@@ -36,7 +35,7 @@ struct LinearSolver::State {
     constraints.evaluate();
     matrix.update();
     assemble_right_hand_side();
-    if (for_the_last_time && method.needs_only_hypre()) matrix.matrix().storage().give_to_hypre();
+    if (for_the_last_time && method.needs_only_hypre()) matrix.matrix().whole()->storage().give_to_hypre();
 
     SolveReport report = method.solve(matrix.matrix(), right_hand_side, unknown, &constraints);
     report.matrices_assembled += matrix.assemblies() - earlier_assemblies;
@@ -46,7 +45,7 @@ struct LinearSolver::State {
   Function unknown;
   Form linear;
   LinearMethod method;
-  FormMatrix matrix;
+  SystemMatrix matrix;
   Constraints constraints;
   Vector right_hand_side;
 };

@@ -3,7 +3,6 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/forms/language/form_operators.hpp>
-#include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
 #include <weft/solvers/methods/defaults.hpp>
 #include <weft/solvers/methods/krylov.hpp>
@@ -59,7 +58,7 @@ Handle<SNES> snes_for(NonlinearProblem& problem, Mat jacobian, Vec residual, con
       auto& equations = *static_cast<NonlinearProblem*>(context);
       equations.move_to(x);
       equations.linearise();
-      if (applied == equations.jacobian().matrix().storage().mat()) return;
+      if (applied == equations.jacobian().matrix().mat()) return;
       // Under -snes_mf_operator, this moves the finite differences to x.
       PETSC_TRY(MatAssemblyBegin(applied, MAT_FINAL_ASSEMBLY));
       PETSC_TRY(MatAssemblyEnd(applied, MAT_FINAL_ASSEMBLY));
@@ -80,8 +79,7 @@ class NonlinearSolver::State {
   State(const Form& residual, const Form& jacobian, const Function& unknown, const SolverOptions& given)
       : given_(given),
         options_(newton_options(given)),
-        problem_(residual, unknown, FormMatrix(jacobian, given.bcs, matrix_format(options_), "the Jacobian"), options_,
-                 given) {}
+        problem_(residual, unknown, SystemMatrix(jacobian, given.bcs, options_, "the Jacobian"), options_, given) {}
 
   SolveReport solve() {
     const Function& unknown = problem_.unknown();
@@ -117,10 +115,10 @@ class NonlinearSolver::State {
 
  private:
   struct Objects {
-    Objects(NonlinearProblem& problem, const Matrix& jacobian, Options& options, const SolverOptions& given)
-        : x([&](Vec* vec) { return MatCreateVecs(jacobian.storage().mat(), vec, nullptr); }),
+    Objects(NonlinearProblem& problem, const SquareMatrix& jacobian, Options& options, const SolverOptions& given)
+        : x([&](Vec* vec) { return MatCreateVecs(jacobian.mat(), vec, nullptr); }),
           residual(vec_like(x)),
-          snes(snes_for(problem, jacobian.storage().mat(), residual, options)),
+          snes(snes_for(problem, jacobian.mat(), residual, options)),
           krylov(ksp_of(snes), problem.operators(), options, given),
           control(snes, problem, control_settings(snes, options, given)) {}
     Handle<Vec> x, residual;

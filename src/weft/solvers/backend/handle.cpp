@@ -88,4 +88,6 @@ PetscObjectState state_of(const ObjectHandle& handle) {
   return state;
 }
 
+void mark_changed(const ObjectHandle& handle) { PETSC_TRY(PetscObjectStateIncrease(handle.object())); }
+
 }  // namespace weft::solvers

@@ -53,5 +53,6 @@ class Handle : public ObjectHandle {
 
 /// PETSc's counter of changes to an object's values.
 PetscObjectState state_of(const ObjectHandle& handle);
+void mark_changed(const ObjectHandle& handle);
 
 }  // namespace weft::solvers

@@ -17,10 +17,22 @@ void choose_factoriser(Options& options, const std::string& path) {
   if (options.value(key) == "mumps") options.set_default(path + workspace_key, "100");
 }
 
+// PETSc can take nothing from a nested matrix but single blocks.
+void choose_for_nested_matrix(Options& options, const SolverOptions& given) {
+  options.set_default("pc_type", "fieldsplit");
+  if (options.value("pc_type") != "fieldsplit" || options.is_given("pc_fieldsplit_0_fields")) {
+    fail("-mat_type nest needs -pc_type fieldsplit, with one split for each field");
+  }
+  if (given.preconditioner || !given.split_preconditioners.empty()) {
+    fail("the program's own preconditioners need the matrix in one piece, which -mat_type nest does not give");
+  }
+}
+
 void choose_preconditioner(Options& options, const SolverOptions& given) {
   if (given.preconditioner && !given.split_preconditioners.empty()) {
     fail("a solver takes a preconditioner for the whole system or for its splits, but not both");
   }
+  if (options.value("mat_type") == "nest") choose_for_nested_matrix(options, given);
   if (given.preconditioner) options.set_default("pc_type", "shell");
   if (!given.split_preconditioners.empty()) options.set_default("pc_type", "fieldsplit");
   for (const auto& [split, preconditioner] : given.split_preconditioners) {
@@ -82,7 +94,7 @@ MatrixFormat matrix_format(Options& options) {
   const std::string type = options.consume("mat_type").value_or("aij");
   if (type == "aij" || type == "seqaij" || type == "mpiaij") return MatrixFormat::scalar_rows;
   if (type == "baij" || type == "seqbaij" || type == "mpibaij") return MatrixFormat::blocks;
-  fail("-mat_type must be aij or baij, not '{}'", type);
+  fail("-mat_type must be aij, baij or nest, not '{}'", type);
 }
 
 bool enlarge_workspace(Options& options, const std::string& path) {

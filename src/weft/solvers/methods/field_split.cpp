@@ -20,18 +20,6 @@ std::vector<std::int32_t> unknowns_of(const Split& split) {
   return unknowns;
 }
 
-// Where some unknowns lie in a vector that holds those of `whole`, on all ranks in turn.
-Handle<IS> index_set(const std::vector<std::int32_t>& unknowns, const std::vector<std::int32_t>& whole) {
-  const std::vector<std::size_t> sizes = world().all_gather(whole.size());
-  const std::size_t first = std::reduce(sizes.begin(), sizes.begin() + world().rank());
-  std::vector<PetscInt> indices;
-  for (std::size_t i = 0; indices.size() < unknowns.size(); ++i) {
-    if (whole[i] == unknowns[indices.size()]) indices.push_back(static_cast<PetscInt>(first + i));
-  }
-  return Handle<IS>(
-      [&](IS* is) { return ISCreateGeneral(world().handle(), indices.size(), indices.data(), PETSC_COPY_VALUES, is); });
-}
-
 // A null vector of the whole matrix is one of a split's block only if it is zero elsewhere.
 std::vector<Function> modes_within(std::vector<Function> modes, const std::vector<std::int32_t>& unknowns) {
   std::erase_if(modes, [&](const Function& mode) {
@@ -74,6 +62,21 @@ std::vector<Split> choose_splits(const Split& whole, Options& options, const std
 
 }  // namespace
 
+Handle<IS> index_set(const Split& split, const Split& whole) {
+  const std::vector<std::int32_t> unknowns = unknowns_of(split), all = unknowns_of(whole);
+  const std::vector<std::size_t> sizes = world().all_gather(all.size());
+  const std::size_t first = std::reduce(sizes.begin(), sizes.begin() + world().rank());
+  std::vector<PetscInt> indices;
+  for (std::size_t i = 0; indices.size() < unknowns.size(); ++i) {
+    if (all[i] == unknowns[indices.size()]) indices.push_back(static_cast<PetscInt>(first + i));
+  }
+  Handle<IS> set(
+      [&](IS* is) { return ISCreateGeneral(world().handle(), indices.size(), indices.data(), PETSC_COPY_VALUES, is); });
+  // Multigrid tells the components of a vector field apart by this.
+  if (split.size() == 1) PETSC_TRY(ISSetBlockSize(set, split.front().collapse().layout().block_size));
+  return set;
+}
+
 bool FieldSplit::is_wanted(const Options& options, const std::string& path) {
   return options.value(path + "pc_type") == "fieldsplit" && !options.is_given(path + "pc_fieldsplit_block_size") &&
          !options.is_given(path + "pc_fieldsplit_detect_saddle_point");
@@ -90,12 +93,9 @@ FieldSplit::FieldSplit(const Split& whole, Options& options, const std::string& 
 }
 
 void FieldSplit::define(KSP ksp, const SolverOptions& given) const {
-  const std::vector<std::int32_t> all = unknowns_of(whole_);
   for (std::size_t i = 0; i < splits_.size(); ++i) {
     const std::vector<std::int32_t> unknowns = unknowns_of(splits_[i]);
-    const Handle<IS> set = index_set(unknowns, all);
-    // Multigrid tells the components of a vector field apart by this.
-    if (splits_[i].size() == 1) PETSC_TRY(ISSetBlockSize(set, splits_[i].front().component_count()));
+    const Handle<IS> set = index_set(splits_[i], whole_);
     const auto attach = [&](const char* name, const std::vector<Function>& modes) {
       if (const auto span = span_on(modes, unknowns)) PETSC_TRY(PetscObjectCompose(set.object(), name, span->object()));
     };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/solvers/backend/handle.hpp>
 #include <weft/solvers/backend/options.hpp>
 #include <weft/solvers/solver_options.hpp>
 
@@ -12,6 +13,9 @@ namespace weft::solvers {
 
 /// The fields that make up one split.
 using Split = std::vector<FunctionSpace>;
+
+/// Where a split's unknowns lie in a vector that holds those of `whole`. Collective.
+Handle<IS> index_set(const Split& split, const Split& whole);
 
 /// The splits of a field-split preconditioner, and of those nested in it. All calls are collective.
 class FieldSplit {

@@ -3,7 +3,6 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/log.hpp>
-#include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
 #include <weft/solvers/methods/accuracy.hpp>
 #include <weft/solvers/methods/defaults.hpp>
@@ -37,11 +36,11 @@ Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const Solv
       operators_(operators),
       given_(given),
       options_(options),
-      norms_(operators.system().test_space()) {
-  const Matrix& matrix = operators.approximation();
-  const FunctionSpace& space = matrix.test_space();
-  PETSC_TRY(KSPSetOperators(ksp, operators.system().storage().mat(), operators.preconditioning()));
-  if (given.preconditioner) shell_.emplace(given.preconditioner, matrix, space).attach(pc_);
+      norms_(operators.system().space()) {
+  const SquareMatrix& matrix = operators.approximation();
+  const FunctionSpace& space = matrix.space();
+  PETSC_TRY(KSPSetOperators(ksp, operators.system().mat(), operators.preconditioning()));
+  if (given.preconditioner) shell_.emplace(given.preconditioner, matrix.whole().value(), space).attach(pc_);
   if (!given.nullspace.empty()) null_space_.emplace(span_on(given.nullspace, space.owned_unknowns()).value());
   if (!given.near_nullspace.empty()) {
     auto span = span_on(given.near_nullspace, space.owned_unknowns());
@@ -57,7 +56,7 @@ Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const Solv
         fail("a preconditioner is given for split {}, which must be one of 0 to {} and hold one field", split,
              splits.size() - 1);
       }
-      split_shells_.try_emplace(split, preconditioner, matrix, splits[split].front());
+      split_shells_.try_emplace(split, preconditioner, matrix.whole().value(), splits[split].front());
     }
   } else if (!given.split_preconditioners.empty()) {
     warn("the program's own preconditioners are not used, since the options do not split by field");
@@ -104,7 +103,7 @@ void Krylov::check_factorisation(Vec b, Vec x) {
     if (is_singular(factorised, pc_, norms_)) report_singular_matrix();
     regular_state_ = state_of(factorised);
   }
-  const Handle<Mat>& mat = operators_.system().storage().mat();
+  const Handle<Mat>& mat = operators_.system().mat();
   if (lagged == PETSC_FALSE && options_.value("ksp_type") == "preonly" && !refine(mat, pc_, b, x, norms_)) {
     fail_to_converge(
         "the linear solve ({}) did not converge, even with iterative refinement. The matrix is singular or unfit for "
@@ -162,7 +161,7 @@ double Krylov::verify(Vec b, Vec x) const {
     fail_to_converge("the linear solve ({}) gave a solution that is not finite", method_name(ksp_, pc_));
 
   const Handle<Vec> difference = vec_like(b);
-  const Handle<Mat>& mat = operators_.system().storage().mat();
+  const Handle<Mat>& mat = operators_.system().mat();
   compute_residual(mat, x, b, difference);
   const double residual = norm(difference), load = norm(b);
   PetscReal relative = 0, absolute = 0;

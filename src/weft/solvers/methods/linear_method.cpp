@@ -1,7 +1,6 @@
 #include <weft/solvers/methods/linear_method.hpp>
 
 #include <weft/base/communicator.hpp>
-#include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
 
 #include <utility>
@@ -9,10 +8,10 @@
 namespace weft::solvers {
 namespace {
 
-Handle<KSP> ksp_for(const Matrix& matrix, const Options& options) {
+Handle<KSP> ksp_for(const SquareMatrix& matrix, const Options& options) {
   Handle<KSP> ksp([](KSP* made) { return KSPCreate(world().handle(), made); });
   if (!options.prefix().empty()) PETSC_TRY(KSPSetOptionsPrefix(ksp, options.prefix().c_str()));
-  PETSC_TRY(KSPSetOperators(ksp, matrix.storage().mat(), matrix.storage().mat()));
+  PETSC_TRY(KSPSetOperators(ksp, matrix.mat(), matrix.mat()));
   PETSC_TRY(KSPSetFromOptions(ksp));
   return ksp;
 }
@@ -22,7 +21,7 @@ Handle<KSP> ksp_for(const Matrix& matrix, const Options& options) {
 LinearMethod::Objects::Objects(const Operators& operators, Options& options, const SolverOptions& given)
     : ksp(ksp_for(operators.system(), options)),
       krylov(ksp, operators, options, given),
-      b([&](Vec* vec) { return MatCreateVecs(operators.system().storage().mat(), nullptr, vec); }),
+      b([&](Vec* vec) { return MatCreateVecs(operators.system().mat(), nullptr, vec); }),
       x(vec_like(b)) {}
 
 LinearMethod::LinearMethod(Purpose purpose, SolverOptions given)
@@ -35,7 +34,7 @@ bool LinearMethod::needs_only_hypre() const {
          given_.near_nullspace.empty();
 }
 
-SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Function& x,
+SolveReport LinearMethod::solve(const SquareMatrix& matrix, const Vector& b, const Function& x,
                                 const Constraints* constraints) {
   const Function whole = x.space().is_part() ? x.copy() : x;
   if (!operators_) operators_.emplace(matrix, "the matrix", options_, given_);
@@ -57,7 +56,7 @@ SolveReport LinearMethod::solve(const Matrix& matrix, const Vector& b, const Fun
     report.linear_iterations = krylov.iterations();
     if (purpose_ == Purpose::solution) {
       report.residual = krylov.verify(objects_->b, objects_->x);
-      null_space.require_small(imbalance, matrix.storage().mat(), objects_->x);
+      null_space.require_small(imbalance, matrix.mat(), objects_->x);
       report.initial_residual = norm(objects_->b);
     } else if (krylov.reason() < 0 && krylov.reason() != KSP_DIVERGED_ITS) {
       fail_to_converge("within a preconditioner, {}", krylov.describe_divergence());

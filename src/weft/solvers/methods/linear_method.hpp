@@ -21,7 +21,8 @@ class LinearMethod {
 
   /// `x` holds a guess, for options that use one, and changes only on success. The matrix must be the same each time.
   /// With `constraints`, those unknowns are zero during the solve and take their values after it.
-  SolveReport solve(const Matrix& matrix, const Vector& b, const Function& x, const Constraints* constraints = nullptr);
+  SolveReport solve(const SquareMatrix& matrix, const Vector& b, const Function& x,
+                    const Constraints* constraints = nullptr);
 
  private:
   struct Objects {

@@ -2,7 +2,6 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/threads.hpp>
-#include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
 #include <weft/solvers/methods/non_finite.hpp>
 
@@ -33,7 +32,7 @@ class UpwardRounding {
 
 }  // namespace
 
-NonlinearProblem::NonlinearProblem(Form residual, Function unknown, FormMatrix jacobian, Options& options,
+NonlinearProblem::NonlinearProblem(Form residual, Function unknown, SystemMatrix jacobian, Options& options,
                                    const SolverOptions& given)
     : residual_form_(std::move(residual)),
       unknown_(std::move(unknown)),
@@ -92,7 +91,7 @@ void NonlinearProblem::require_finite_residual(std::string_view what) {
 }
 
 void NonlinearProblem::require_balance(Vec x) const {
-  operators_.null_space().require_small(imbalance_, jacobian_.matrix().storage().mat(), x);
+  operators_.null_space().require_small(imbalance_, jacobian_.matrix().mat(), x);
 }
 
 }  // namespace weft::solvers

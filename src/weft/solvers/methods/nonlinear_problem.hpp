@@ -1,7 +1,6 @@
 #pragma once
 
 #include <weft/solvers/methods/constraints.hpp>
-#include <weft/solvers/methods/form_matrix.hpp>
 #include <weft/solvers/methods/operators.hpp>
 
 #include <petscvec.h>
@@ -15,11 +14,12 @@ namespace weft::solvers {
 /// prescribed values, and assembles only if that or anything else has changed the form. All calls are collective.
 class NonlinearProblem {
  public:
-  NonlinearProblem(Form residual, Function unknown, FormMatrix jacobian, Options& options, const SolverOptions& given);
+  NonlinearProblem(Form residual, Function unknown, SystemMatrix jacobian, Options& options,
+                   const SolverOptions& given);
 
   const Function& unknown() const { return unknown_; }
   Constraints& constraints() { return constraints_; }
-  const FormMatrix& jacobian() const { return jacobian_; }
+  const SystemMatrix& jacobian() const { return jacobian_; }
   Operators& operators() { return operators_; }
 
   /// How many matrices have been assembled so far.
@@ -46,7 +46,7 @@ class NonlinearProblem {
   Form residual_form_;
   Function unknown_;
   Constraints constraints_;
-  FormMatrix jacobian_;
+  SystemMatrix jacobian_;
   Operators operators_;
   Vector residual_;
   std::vector<double> imbalance_;  // of that

@@ -2,7 +2,6 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/methods/defaults.hpp>
 #include <weft/solvers/methods/non_finite.hpp>
 #include <weft/solvers/methods/requirements.hpp>
@@ -22,28 +21,29 @@ FunctionSpace checked_against_modes(const FunctionSpace& space, const SolverOpti
 }
 
 // A solver's own matrix has none until it is first assembled.
-const std::vector<DirichletBC>& conditions_of(const Matrix& system, const SolverOptions& given) {
-  return given.bcs.empty() ? system.conditions() : given.bcs;
+const std::vector<DirichletBC>& conditions_of(const SquareMatrix& system, const SolverOptions& given) {
+  return given.bcs.empty() && system.whole() ? system.whole()->conditions() : given.bcs;
 }
 
 }  // namespace
 
-Operators::Operators(Matrix system, std::string name, Options& options, const SolverOptions& given)
+Operators::Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given)
     : system_(std::move(system)),
+      approximation_(system_),
       name_(std::move(name)),
-      null_space_(checked_against_modes(system_.test_space(), given), given, conditions_of(system_, given)) {
+      null_space_(checked_against_modes(system_.space(), given), given, conditions_of(system_, given)) {
   if (given.preconditioner_form) {
-    require_form_on(system_.test_space(), *given.preconditioner_form, 2, "the preconditioner's form");
-    separate_.emplace(*given.preconditioner_form, conditions_of(system_, given), matrix_format(options),
+    require_form_on(system_.space(), *given.preconditioner_form, 2, "the preconditioner's form");
+    separate_.emplace(*given.preconditioner_form, conditions_of(system_, given), options,
                       "the preconditioner's matrix");
+    approximation_ = separate_->matrix();
   }
   if (!null_space_.empty() && factorises(options)) {
-    pinned_.emplace(
-        [&](Mat* copy) { return MatDuplicate(approximation().storage().mat(), MAT_DO_NOT_COPY_VALUES, copy); });
+    pinned_.emplace([&](Mat* copy) { return MatDuplicate(approximation().mat(), MAT_DO_NOT_COPY_VALUES, copy); });
   }
 }
 
-const Handle<Mat>& Operators::preconditioning() const { return pinned_ ? *pinned_ : approximation().storage().mat(); }
+const Handle<Mat>& Operators::preconditioning() const { return pinned_ ? *pinned_ : approximation().mat(); }
 
 bool Operators::read_modes() {
   if (!null_space_.update()) return false;
@@ -54,12 +54,11 @@ bool Operators::read_modes() {
 void Operators::update() {
   if (separate_) separate_->update();
   if (null_space_.empty()) return;
-  if (const Handle<Mat>& mat = system_.storage().mat(); world().any(checked_state_ != state_of(mat))) {
+  if (const Handle<Mat>& mat = system_.mat(); world().any(checked_state_ != state_of(mat))) {
     null_space_.require_null(mat, name_);
     checked_state_ = state_of(mat);
   }
-  if (const Handle<Mat>& mat = approximation().storage().mat();
-      pinned_ && world().any(pinned_state_ != state_of(mat))) {
+  if (const Handle<Mat>& mat = approximation().mat(); pinned_ && world().any(pinned_state_ != state_of(mat))) {
     // With this on the diagonal, the factors leave the pinned unknowns at zero whatever the right-hand side is. Their
     // equations follow from the others.
     constexpr double immovable = 1e100;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/solvers/backend/options.hpp>
-#include <weft/solvers/methods/form_matrix.hpp>
 #include <weft/solvers/methods/null_space.hpp>
+#include <weft/solvers/methods/system_matrix.hpp>
 
 #include <utility>
 
@@ -12,14 +12,14 @@ namespace weft::solvers {
 class Operators {
  public:
   /// Messages call the system's matrix `name`.
-  Operators(Matrix system, std::string name, Options& options, const SolverOptions& given);
+  Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given);
 
   const std::string& name() const { return name_; }
-  const Matrix& system() const { return system_; }
+  const SquareMatrix& system() const { return system_; }
   const NullSpace& null_space() const { return null_space_; }
 
   /// The matrix of the preconditioner's form, or else the system's.
-  const Matrix& approximation() const { return separate_ ? separate_->matrix() : system_; }
+  const SquareMatrix& approximation() const { return approximation_; }
   bool has_separate_approximation() const { return separate_.has_value(); }
 
   /// What PETSc's preconditioner gets: the approximation, made regular if it is to be factorised.
@@ -35,10 +35,10 @@ class Operators {
   int assemblies() const { return separate_ ? separate_->assemblies() : 0; }
 
  private:
-  Matrix system_;
+  SquareMatrix system_, approximation_;
   std::string name_;
   NullSpace null_space_;
-  std::optional<FormMatrix> separate_;
+  std::optional<SystemMatrix> separate_;
   std::optional<Handle<Mat>> pinned_;
   std::optional<PetscObjectState> checked_state_, pinned_state_;  // of the system and of the approximation
 };
