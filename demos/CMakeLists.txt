@@ -24,7 +24,7 @@ endforeach()
 add_executable(cahn_hilliard cahn_hilliard.cpp)
 target_link_libraries(cahn_hilliard PRIVATE demo_command_line cahn_hilliard_model)
 
-foreach(demo airfoil wave)
+foreach(demo airfoil dg_advection wave)
   add_executable(${demo} ${demo}.cpp)
   target_link_libraries(${demo} PRIVATE demo_command_line explicit_models)
 endforeach()

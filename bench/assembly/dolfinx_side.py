@@ -35,6 +35,10 @@ def elements(case, cell):
     def lagrange(*shape):
         return basix.ufl.element("Lagrange", cell, case["degree"], shape=shape or None)
 
+    if case["form"] in ("sipg", "maxwell"):
+        return {"scalar": basix.ufl.element("DG" if case["form"] == "sipg" else "N1curl", cell, case["degree"])}
+    if case["form"] == "stokes":
+        return {"mixed": basix.ufl.mixed_element([lagrange(3), basix.ufl.element("Lagrange", cell, case["degree"] - 1)])}
     if case["form"] == "cahn_hilliard":
         return {"mixed": basix.ufl.mixed_element([lagrange(), lagrange()]), "blocked": lagrange(2)}
     return {"scalar": lagrange()} if case["form"] == "helmholtz" else {"blocked": lagrange(3)}
@@ -43,9 +47,23 @@ def elements(case, cell):
 def polynomial(space, degree, seed):
     """As in weft.cpp."""
     function = fem.Function(space)
-    for c in range(max(1, space.num_sub_spaces)):
-        part = function.sub(c) if space.num_sub_spaces else function
-        part.interpolate(lambda x: 0.1 * (1 + c) * (x[0] + seed * x[1]) ** degree + 0.05 * seed * x[c])
+
+    def fill(part, first):
+        components = range(first, first + part.function_space.value_size)
+        part.interpolate(
+            lambda x: np.array(
+                [0.1 * (1 + c) * (x[0] + seed * x[1]) ** degree + 0.05 * seed * x[c % 3] ** min(degree, 1) for c in components]
+            )
+        )
+        return components.stop
+
+    first = 0
+    for part in function.split() if space.ufl_element().is_mixed else [function]:
+        first = fill(part, first)
+    if not space.ufl_element().is_mixed and space.ufl_element().discontinuous:
+        steps = fem.Function(fem.functionspace(space.mesh, ("DG", 0)))
+        steps.interpolate(lambda x: 2 + np.sin(90 * (x[0] + seed * x[1])))
+        function.x.array[space.dofmap.list] *= steps.x.array[steps.function_space.dofmap.list]
     return function
 
 
@@ -53,6 +71,16 @@ def residual(name, u, old):
     v, dx, grad, inner = ufl.TestFunction(u.function_space), ufl.dx, ufl.grad, ufl.inner
     if name == "helmholtz":
         return (inner(grad(u), grad(v)) + u * v) * dx
+    if name == "maxwell":
+        return (inner(ufl.curl(u), ufl.curl(v)) + inner(u, v)) * dx
+    if name == "stokes":
+        (w, p), (z, q) = ufl.split(u), ufl.split(v)
+        return (inner(grad(w), grad(z)) - p * ufl.div(z) - q * ufl.div(w)) * dx
+    if name == "sipg":
+        n, avg = ufl.FacetNormal(u.function_space.mesh), ufl.avg
+        leap_u, leap_v, penalty = ufl.jump(u, n), ufl.jump(v, n), 10 / avg(ufl.CellDiameter(u.function_space.mesh))
+        coupling = penalty * inner(leap_u, leap_v) - inner(avg(grad(u)), leap_v) - inner(leap_u, avg(grad(v)))
+        return inner(grad(u), grad(v)) * dx + coupling * ufl.dS
     if name == "elasticity":
         strain = ufl.sym(grad(u))
         return inner(2 * 1.5 * strain + 2.25 * ufl.tr(strain) * ufl.Identity(3), ufl.sym(grad(v))) * dx
@@ -112,10 +140,10 @@ def main(case):
 
     for name, element in elements(case, domain.basix_cell()).items():
         space = fem.functionspace(domain, element)
-        u, right, left = (polynomial(space, case["degree"], seed) for seed in (0.5, 1, 2))
+        u, right, left = (polynomial(space, case.get("held_degree", case["degree"]), seed) for seed in (0.5, 1, 2))
         F = residual(case["form"], u, right)
         # A linear problem's matrix is written without a coefficient, which DOLFINx would pack for nothing.
-        is_linear = case["form"] in ("helmholtz", "elasticity")
+        is_linear = case["form"] not in ("neohookean", "cahn_hilliard")
         a = ufl.replace(F, {u: ufl.TrialFunction(space)}) if is_linear else ufl.derivative(F, u)
         a, L = fem.form(a, jit_options=JIT), fem.form(F, jit_options=JIT)
         record("vector", name, time_vector(L, left))

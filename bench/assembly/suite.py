@@ -16,6 +16,12 @@ CASES = {
     "helmholtz_gmsh_tri_p1": dict(form="helmholtz", dimension=2, degree=1, size=0.0025),
     "helmholtz_gmsh_tet_p2": dict(form="helmholtz", dimension=3, degree=2, size=0.028),
     "elasticity_gmsh_tet_p1": dict(form="elasticity", dimension=3, degree=1, size=0.028),
+    "sipg_gmsh_tri_dg2": dict(form="sipg", dimension=2, degree=2, size=0.0025),
+    "sipg_gmsh_tet_dg1": dict(form="sipg", dimension=3, degree=1, size=0.028),
+    # These spaces hold all polynomials of a lower degree than their own only.
+    "stokes_tet_taylor_hood": dict(form="stokes", dimension=3, degree=2, held_degree=1, divisions=20),
+    "maxwell_tet_nedelec1": dict(form="maxwell", dimension=3, degree=1, held_degree=0, divisions=40),
+    "maxwell_tet_nedelec2": dict(form="maxwell", dimension=3, degree=2, held_degree=1, divisions=24),
 }
 
 

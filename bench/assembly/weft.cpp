@@ -19,6 +19,9 @@ Mesh make_mesh(const json& spec) {
 }
 
 Element make_element(const std::string& form, int degree) {
+  if (form == "sipg") return DG(degree);
+  if (form == "stokes") return Lagrange(degree, {3}) * Lagrange(degree - 1);
+  if (form == "maxwell") return N1curl(degree);
   if (form == "cahn_hilliard") return Lagrange(degree) * Lagrange(degree);
   return form == "helmholtz" ? Lagrange(degree) : Lagrange(degree, {3});
 }
@@ -28,7 +31,10 @@ Function polynomial(const FunctionSpace& space, int degree, double seed) {
   const SpatialCoordinate x(space.mesh());
   std::vector<Expr> components(space.component_count());
   for (int c = 0; c < space.component_count(); ++c) {
-    components[c] = 0.1 * (1 + c) * pow(x[0] + seed * x[1], degree) + 0.05 * seed * x[c];
+    components[c] = 0.1 * (1 + c) * pow(x[0] + seed * x[1], degree) + 0.05 * seed * pow(x[c % 3], std::min(degree, 1));
+  }
+  if (space.element().fields[0].scalar.family == Family::discontinuous) {
+    components[0] *= Function(FunctionSpace(space.mesh(), DG(0))).interpolate(2 + sin(90 * (x[0] + seed * x[1])));
   }
   return Function(space).interpolate(space.shape().empty() ? components[0] : as_vector(components));
 }
@@ -36,6 +42,18 @@ Function polynomial(const FunctionSpace& space, int degree, double seed) {
 Form residual(const std::string& name, const Function& u, const Function& old) {
   const TestFunction v(u.space());
   if (name == "helmholtz") return (inner(grad(u), grad(v)) + u * v) * dx;
+  if (name == "maxwell") return (inner(curl(u), curl(v)) + inner(u, v)) * dx;
+  if (name == "stokes") {
+    const auto [w, p] = split<2>(u);
+    const auto [z, q] = split<2>(v);
+    return (inner(grad(w), grad(z)) - p * div(z) - q * div(w)) * dx;
+  }
+  if (name == "sipg") {
+    const Expr n = FacetNormal(u.space().mesh()), penalty = 10 / avg(CellDiameter(u.space().mesh()));
+    const Expr coupling =
+        penalty * dot(jump(u, n), jump(v, n)) - dot(avg(grad(u)), jump(v, n)) - dot(jump(u, n), avg(grad(v)));
+    return inner(grad(u), grad(v)) * dx + coupling * dS;
+  }
   if (name == "elasticity") {
     const Expr strain = sym(grad(u));
     return inner(2 * 1.5 * strain + 2.25 * tr(strain) * Identity(3), sym(grad(v))) * dx;
@@ -56,8 +74,8 @@ int main(int argc, char** argv) {
   const json spec = json::parse(argv[argc - 1]);
   const Runtime runtime(--argc, argv);
   const Mesh mesh = make_mesh(spec);
-  const int degree = spec["degree"];
-  const FunctionSpace space(mesh, make_element(spec["form"], degree));
+  const FunctionSpace space(mesh, make_element(spec["form"], spec["degree"]));
+  const int degree = spec.value<int>("held_degree", spec["degree"]);
   const Function u = polynomial(space, degree, 0.5), right = polynomial(space, degree, 1),
                  left = polynomial(space, degree, 2);
   const Form F = residual(spec["form"], u, right), a = derivative(F, u);

@@ -7,6 +7,7 @@
 #include <weft/forms/language/calculus.hpp>
 #include <weft/forms/language/form_operators.hpp>
 #include <weft/forms/language/maths.hpp>
+#include <weft/forms/language/restriction.hpp>
 #include <weft/forms/language/tensor_algebra.hpp>
 #include <weft/forms/language/terminals.hpp>
 #include <weft/io/checkpoint.hpp>

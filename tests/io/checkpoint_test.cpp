@@ -126,6 +126,21 @@ TEST_F(ParallelCheckpoint, KeepsEveryBitOfEveryElementOnAnotherPartition) {
   }
 }
 
+TEST_F(ParallelCheckpoint, KeepsDiscontinuousAndVectorElements) {
+  for (const Mesh& mesh : {unit_meshes()[1], unit_meshes()[2]}) {
+    const std::vector<Element> elements{DG(0), DG(3, {2}), BDM(2), N1curl(3), RT(2) * DG(1) * Lagrange(2)};
+    std::vector<Function> functions;
+    functions.reserve(elements.size());
+    for (const Element& element : elements) functions.push_back(random_function(mesh, element, to_string(element)));
+    write_checkpoint(file, {.functions = functions});
+    const Checkpoint saved(file);
+    for (const Element& element : elements) {
+      EXPECT_TRUE(same_bits(saved.function(to_string(element)), random_function(saved.mesh(), element)))
+          << to_string(element);
+    }
+  }
+}
+
 TEST_F(ParallelCheckpoint, SavesAndLoadsViews) {
   for (const Element& element : {Lagrange(3, {2}) * Lagrange(1), Lagrange(2, {2}) * Lagrange(2)}) {
     const Function w = random_function(mesh, element, "w"), rebuilt(w.space()), pressure(w.space().sub(1));

@@ -90,7 +90,7 @@ TEST_F(ParallelPendingWork, AMeshThatMovesLeavesEarlierLoopsAsTheyWere) {
 
 TEST_F(ParallelPendingWork, AFormCannotBeAssembledIntoItsOwnInput) {
   const Function f = pending_ones();
-  EXPECT_ERROR(assemble_vector(f * v * dx, Vector(f)), "'f'", "races");
+  EXPECT_ERROR(assemble_vector(f * v * dx, Vector(f)), "'f'", "which it reads");
   EXPECT_NEAR(assemble_scalar(f * dx), 1, 1e-14);
 }
 
@@ -106,7 +106,7 @@ TEST_F(ParallelPendingWork, PetscSolvesWhatLoopsHaveAssembled) {
   op2::par_loop(couple, corners.from(), op2::inc(matrix, corners, corners));
   op2::par_loop(op2::Kernel("load",
                             [](auto b) {
-                              for (auto row : b) row[0] += 12;
+                              for (const auto& row : b) row[0] += 12;
                             }),
                 corners.from(), op2::inc(load, corners));
   KSP ksp = nullptr;

@@ -81,6 +81,17 @@ class VtkReader(unittest.TestCase):
             self.assertLess(math.dist(data.GetVectors().GetTuple(i), (x, y, 0)), 1e-14)
             self.assertLess(math.dist(data.GetTensors().GetTuple(i), (x, 2 * x, 0, y, 2 * y, 0, 0, 0, 0)), 1e-14)
 
+    def check_jumps(self):
+        grid = self.read("jumps.vtu")
+        points, data = tuples(grid.GetPoints().GetData()), grid.GetPointData()
+        self.assertEqual(len(points), 3 * 18)
+        for index in range(18):
+            nodes = [grid.GetCell(index).GetPointId(i) for i in range(3)]
+            self.assertGreater(signed_measure([points[node] for node in nodes]), 0)
+            for node in nodes:
+                self.assertAlmostEqual(data.GetArray("centre").GetValue(node), sum(points[k][0] for k in nodes) / 3)
+                self.assertLess(math.dist(data.GetArray("x").GetTuple(node), points[node]), 1e-13)
+
     def check_raw_sets(self):
         grid = self.read("raw.vtu")
         self.assertEqual(grid.GetNumberOfCells(), 288)
@@ -115,6 +126,7 @@ class VtkReader(unittest.TestCase):
                         self.check_polynomial(self.read(f"p{degree}_{dim}d.{extension}"), dim, degree)
             self.check_shapes(self.read("shapes.vtu"))
             self.check_shapes(self.read("shapes.pvtu"))
+            self.check_jumps()
             self.check_raw_sets()
 
     def test_restart_on_other_rank_counts(self):

@@ -225,8 +225,8 @@ TEST_P(ParallelTracing, RowsMayHaveAnyLength) {
   const auto visit = [](auto w, auto sum, auto share, auto most) {
     sum[0] = 0;
     for (int k = 0; k < static_cast<int>(w.size()); ++k) sum[0] += (k + 1) * w[k][0];
-    for (auto target : share) target[0] += share.size();
-    for (auto target : most) *target = most.size();
+    for (const auto& target : share) target[0] += share.size();
+    for (const auto& target : most) *target = most.size();
   };
   const auto check = [&](const auto& kernel) {
     const Dat<double> sum = on_nodes(numbers<double>(node_count)), share(cells, 1), most(cells, 1);

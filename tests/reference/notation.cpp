@@ -12,12 +12,27 @@ namespace {
 
 using Operands = std::vector<Expr>;
 
-const std::map<std::string, Expr (*)(const Expr&)> unary_operators{
-    {"abs", abs}, {"cos", cos}, {"curl", curl}, {"det", det},   {"div", div}, {"exp", exp}, {"grad", grad},
-    {"inv", inv}, {"ln", ln},   {"sin", sin},   {"sqrt", sqrt}, {"sym", sym}, {"tr", tr},   {"transpose", transpose}};
+const std::map<std::string, Expr (*)(const Expr&)> unary_operators{{"avg", avg},
+                                                                   {"plus", [](const Expr& e) { return e('+'); }},
+                                                                   {"minus", [](const Expr& e) { return e('-'); }},
+                                                                   {"abs", abs},
+                                                                   {"cos", cos},
+                                                                   {"curl", curl},
+                                                                   {"det", det},
+                                                                   {"div", div},
+                                                                   {"exp", exp},
+                                                                   {"grad", grad},
+                                                                   {"inv", inv},
+                                                                   {"ln", ln},
+                                                                   {"sin", sin},
+                                                                   {"sqrt", sqrt},
+                                                                   {"sym", sym},
+                                                                   {"tr", tr},
+                                                                   {"transpose", transpose}};
 const std::map<std::string, Expr (*)(const Expr&, const Expr&)> binary_operators{{"dot", dot}, {"inner", inner}};
 const std::map<std::string, Expr (*)(const Operands&)> list_operators{{"vec", as_vector}, {"mat", as_tensor}};
-const std::map<std::string, Region> regions{{"cells", Region::cells}, {"boundary", Region::exterior_facets}};
+const std::map<std::string, Region> regions{
+    {"cells", Region::cells}, {"boundary", Region::exterior_facets}, {"interior", Region::interior_facets}};
 
 /// Recursive descent, with a function for each rule.
 class Parser {
@@ -61,8 +76,9 @@ class Parser {
   double number() {
     if (accept("sqrt(")) return closed_by(")", std::sqrt(number()));
     if (!accept("value_at(")) return assemble_scalar(form());
-    const Function field = closed_by(",", part());
-    return field.at(list(&Parser::literal<double>)).at(0);
+    const Function field = look_up(notation_.fields, name());
+    const int component = closed_by(",", accept("[") ? closed_by("]", literal<int>()) : 0);
+    return field.at(list(&Parser::literal<double>)).at(component);
   }
 
   Function part() {
@@ -109,6 +125,7 @@ class Parser {
 
   Expr apply(const std::string& word, const Operands& operands) const {
     if (list_operators.contains(word)) return list_operators.at(word)(operands);
+    if (word == "jumpn") return jump(operands.at(0), FacetNormal(notation_.mesh));
     if (operands.size() > 2) reject("at most two operands of " + word);
     return operands.size() == 1 ? look_up(unary_operators, word)(operands[0])
                                 : look_up(binary_operators, word)(operands[0], operands[1]);

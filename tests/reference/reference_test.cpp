@@ -22,11 +22,7 @@ const std::map<std::string, std::set<std::string>> waiting{
      {"helmholtz_quad_q4", "helmholtz_hex_q3", "boundary_hex_q2", "poisson_quad_q2", "poisson_hex_q3"}},
     {"curved cells",
      {"helmholtz_curved_tri_p4", "helmholtz_curved_tet_p2", "poisson_curved_tri_p2", "poisson_curved_tet_p2"}},
-    {"surfaces", {"laplace_beltrami_p2"}},
-    {"interior facets", {"boundary_tri_p3"}},
-    {"discontinuous elements", {"sipg_tri_dg2", "sipg_tet_dg1", "upwind_tri_dg1"}},
-    {"H(div) elements", {"mixed_poisson_tri_rt1", "mixed_poisson_tri_bdm2", "mixed_poisson_tet_rt2"}},
-    {"H(curl) elements", {"curlcurl_tri_ned2", "curlcurl_tet_ned1", "curlcurl_tet_ned2"}}};
+    {"surfaces", {"laplace_beltrami_p2"}}};
 
 const Json& reference() {
   static const Json all = Json::parse(read_text(data_file("fem/reference.json")));
@@ -44,12 +40,15 @@ std::vector<std::string> ready(const Json& items, const char* key) {
 }
 
 Element element_of(const Json& spaces) {
-  const std::map<std::string, std::function<Element(int, Shape)>> families{
-      {"Lagrange", [](int degree, const Shape& shape) { return Lagrange(degree, shape); }}};
+  const std::map<std::string, Family> families{{"Lagrange", Family::lagrange},
+                                               {"Discontinuous Lagrange", Family::discontinuous},
+                                               {"Raviart-Thomas", Family::raviart_thomas},
+                                               {"Brezzi-Douglas-Marini", Family::brezzi_douglas_marini},
+                                               {"Nedelec 1st kind H(curl)", Family::nedelec}};
   std::optional<Element> element;
   for (const Json& space : spaces) {
     const Shape shape = space.at("components").is_null() ? Shape{} : Shape{space.at("components").get<int>()};
-    const Element field = families.at(space.at("family"))(space.at("degree"), shape);
+    const Element field = element_of_family(families.at(space.at("family")), space.at("degree"), shape);
     element = element ? *element * field : field;
   }
   return *element;
@@ -230,7 +229,7 @@ TEST(ReferenceCases, EachRunsOrWaits) {
 TEST(Notation, RejectsWhatItDoesNotKnow) {
   const Notation notation{unit_square(1, 1)};
   EXPECT_NEAR(notation.number("integral(-x^2 + 1/2*2^3 - vec(1, y)[1], cells)"), 4 - 1.0 / 3 - 0.5, 1e-14);
-  for (const char* text : {"x y", "avg(x)", "w", "(x", "dot(x, x, x)"}) {
+  for (const char* text : {"x y", "mean(x)", "w", "(x", "dot(x, x, x)"}) {
     EXPECT_THROW(notation.expression(text), std::invalid_argument) << text;
   }
 }

@@ -21,14 +21,19 @@ Function interpolate_together(const std::vector<Function>& functions) {
   std::vector<Expr> entries;
   append_entries(SpatialCoordinate(mesh), entries);
   int degree = 1;
+  Family family = Family::lagrange;  // unless some function jumps, when each cell needs nodes of its own
   for (const Function& function : functions) {
     if (function.space().mesh() != mesh) {
       fail("'{}' and '{}' are on different meshes, and need a file each", functions[0].name(), function.name());
     }
     append_entries(function, entries);
-    for (const Field& field : function.space().element().fields) degree = std::max(degree, field.scalar.degree);
+    for (const Field& field : function.space().element().fields) {
+      degree = std::max(degree, field.scalar.degree);
+      if (field.scalar.family != Family::lagrange) family = Family::discontinuous;
+    }
   }
-  const FunctionSpace space(mesh, Lagrange(degree, {static_cast<int>(entries.size())}, NodeSpacing::equispaced));
+  const FunctionSpace space(
+      mesh, element_of_family(family, degree, {static_cast<int>(entries.size())}, NodeSpacing::equispaced));
   return Function(space, "output").interpolate(as_vector(entries));
 }
 

@@ -44,6 +44,20 @@ struct FacetGroup {
   op2::Subset cells;
 };
 
+/// Interior facets that have the same local numbers in their two cells.
+struct InteriorFacetGroup {
+  std::array<int, 2> local_facets;
+  bool swapped;  ///< whether the second cell is the '+' side
+  op2::Subset facets;
+};
+
+/// The facets between two cells, each on one rank.
+struct InteriorFacets {
+  /// To a set of this rank's cells, whose ghosts are their neighbours. The one with the lower input number is first.
+  op2::Map cells;
+  std::vector<InteriorFacetGroup> groups;
+};
+
 struct PointInCell {
   int block;
   std::int32_t cell;
@@ -104,6 +118,13 @@ class Mesh {
 
   /// Interior facets appear from both sides. Unless a group is so named, "on_boundary" means all exterior facets.
   const std::vector<FacetGroup>& facets(const Tags& tags) const;
+
+  const InteriorFacets& interior_facets() const;
+
+  /// Those in some groups, or all, with the '+' side among `plus_cells` if those are given. Throws if a group holds
+  /// exterior facets, or if not exactly one side of a facet is among those cells.
+  const std::vector<InteriorFacetGroup>& interior_facets(const std::optional<Tags>& tags,
+                                                         const std::optional<Tags>& plus_cells) const;
 
   /// Finds a point that all ranks give. Exactly one rank gets a cell, chosen independently of the partition; none does
   /// if the point is outside.

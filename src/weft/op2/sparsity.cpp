@@ -123,6 +123,7 @@ Sparsity::Sparsity(std::vector<MapPair> couplings) {
   state_ = state;
 }
 
+const std::vector<MapPair>& Sparsity::couplings() const { return state_->couplings; }
 const Set& Sparsity::rows() const { return state_->couplings[0].rows.to(); }
 const Set& Sparsity::columns() const { return state_->couplings[0].columns.to(); }
 const AdjacencyList<std::int32_t>& Sparsity::diagonal() const { return state_->diagonal; }

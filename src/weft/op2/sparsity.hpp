@@ -22,6 +22,7 @@ class Sparsity {
   /// Collective.
   explicit Sparsity(std::vector<MapPair> couplings);
 
+  const std::vector<MapPair>& couplings() const;
   const Set& rows() const;
   const Set& columns() const;
 

@@ -3,7 +3,6 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/recent_cache.hpp>
-#include <weft/op2/sparsity_state.hpp>
 
 namespace weft::op2 {
 namespace {
@@ -22,7 +21,7 @@ void check_sets(const Loop& loop, std::size_t k) {
   if (!arg.map) return require("it lives on", *arg.storage->set(), "the loop is over", loop.elements.set());
   require("its map is from", arg.map->from(), "the loop is over", loop.elements.set());
   if (!arg.matrix) return require("its map is to", arg.map->to(), "it lives on", *arg.storage->set());
-  if (std::ranges::count(arg.matrix->sparsity().state().couplings, MapPair{*arg.map, *arg.columns}) == 0) {
+  if (std::ranges::count(arg.matrix->sparsity().couplings(), MapPair{*arg.map, *arg.columns}) == 0) {
     refuse(loop, k,
            fmt::format("its sparsity was not made for the maps '{}' and '{}'", arg.map->name(), arg.columns->name()));
   }

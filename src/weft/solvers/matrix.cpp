@@ -41,12 +41,12 @@ void constrain_square(const Matrix& matrix, const std::vector<DirichletBC>& cond
 }  // namespace
 
 struct Matrix::State {
-  State(const FunctionSpace& rows, const FunctionSpace& columns, MatrixFormat format)
+  State(const FunctionSpace& rows, const FunctionSpace& columns, MatrixFormat format, Coupling coupling)
       : test(rows.collapse()),
         trial(columns.collapse()),
-        storage(std::make_shared<MatrixStorage>(sparsity_of(test, trial), test.layout().block_size,
+        storage(std::make_shared<MatrixStorage>(sparsity_of(test, trial, coupling), test.layout().block_size,
                                                 trial.layout().block_size, format)),
-        mat(sparsity_of(test, trial), test.layout().block_size, trial.layout().block_size, format, storage) {}
+        mat(sparsity_of(test, trial, coupling), test.layout().block_size, trial.layout().block_size, format, storage) {}
 
   FunctionSpace test, trial;
   std::shared_ptr<MatrixStorage> storage;
@@ -54,8 +54,8 @@ struct Matrix::State {
   std::vector<DirichletBC> conditions;
 };
 
-Matrix::Matrix(const FunctionSpace& test, const FunctionSpace& trial, MatrixFormat format)
-    : state_(std::make_shared<State>(test, trial, format)) {
+Matrix::Matrix(const FunctionSpace& test, const FunctionSpace& trial, MatrixFormat format, Coupling coupling)
+    : state_(std::make_shared<State>(test, trial, format, coupling)) {
   PETSC_TRY(MatZeroEntries(storage().mat()));
 }
 
@@ -67,7 +67,7 @@ const MatrixStorage& Matrix::storage() const { return *state_->storage; }
 Matrix assemble_matrix(const Form& bilinear, const std::vector<DirichletBC>& conditions, MatrixFormat format,
                        const AssemblyOptions& options) {
   require_arity(bilinear, 2, "the form of a matrix");
-  Matrix matrix(bilinear.test_space(), bilinear.trial_space(), format);
+  Matrix matrix(bilinear, format);
   assemble_matrix(bilinear, matrix, conditions, options);
   return matrix;
 }

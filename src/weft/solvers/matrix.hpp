@@ -18,8 +18,14 @@ using kernels::MatrixFormat;
 /// The values of a bilinear form on the basis functions of two spaces, in a PETSc matrix. It is a handle.
 class Matrix {
  public:
-  /// Zeros, in the pattern of every form on these spaces. It is AIJ with a block size, or BAIJ for `blocks`.
-  Matrix(const FunctionSpace& test, const FunctionSpace& trial, MatrixFormat format = MatrixFormat::scalar_rows);
+  /// Zeros, in the pattern of every form on these spaces with that coupling. It is AIJ with a block size, or BAIJ for
+  /// `blocks`.
+  Matrix(const FunctionSpace& test, const FunctionSpace& trial, MatrixFormat format = MatrixFormat::scalar_rows,
+         Coupling coupling = Coupling::cells);
+
+  /// The same with the spaces and the coupling of a bilinear form.
+  explicit Matrix(const Form& bilinear, MatrixFormat format = MatrixFormat::scalar_rows)
+      : Matrix(bilinear.test_space(), bilinear.trial_space(), format, coupling_of(bilinear)) {}
 
   /// Those of the rows and of the columns.
   const FunctionSpace& test_space() const;

@@ -30,6 +30,13 @@ void write_shapes() {
   for (const char* file : {"shapes.vtu", "shapes.pvtu"}) VtkWriter(file).write(0.25, {v, T, T});
 }
 
+void write_jumps() {
+  const Mesh mesh = unit_square(3, 3);
+  const SpatialCoordinate x(mesh);
+  const Function centre = Function(FunctionSpace(mesh, DG(0)), "centre").interpolate(x[0]);
+  VtkWriter("jumps.vtu").write({centre, Function(FunctionSpace(mesh, RT(1)), "x").interpolate(x)});
+}
+
 void write_raw_sets() {
   const Mesh mesh = unit_square(12, 12);
   const op2::Map& corners = mesh.blocks()[0].vertices;
@@ -61,6 +68,7 @@ int main(int argc, char** argv) {
   } else {
     write_polynomials();
     write_shapes();
+    write_jumps();
     write_raw_sets();
   }
 }

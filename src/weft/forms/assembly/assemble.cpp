@@ -2,8 +2,11 @@
 
 #include <weft/base/fail.hpp>
 
+#include <weft/forms/assembly/wide_data.hpp>
 #include <weft/forms/compiler/integral_kernel.hpp>
 #include <weft/forms/language/degree.hpp>
+#include <weft/kernels/algebra.hpp>
+#include <weft/kernels/traversal.hpp>
 
 namespace weft {
 namespace {
@@ -11,9 +14,19 @@ namespace {
 // The integrals of a form over one set of cells or facets, on one cell block.
 struct Piece {
   Measure measure;
+  bool swapped;  // whether it serves the facets whose '+' side is their second cell
   KernelInterface interface;
   op2::IrKernel kernel;
 };
+
+std::vector<kernels::Node> with_sides_swapped(std::span<const kernels::Node> integrands) {
+  return kernels::rewrite(integrands, [](const kernels::Node& node, std::vector<kernels::Node> operands) {
+    auto terminal = Terminal::of(node);
+    if (!terminal || terminal->side == Side::none) return rebuilt(node, std::move(operands));
+    terminal->side = terminal->side == Side::plus ? Side::minus : Side::plus;
+    return terminal->node();
+  });
+}
 
 std::vector<Piece> compile(const Form& form, Optimisation level) {
   std::vector<Piece> pieces;
@@ -22,14 +35,19 @@ std::vector<Piece> compile(const Form& form, Optimisation level) {
     std::vector<kernels::Node> integrands;
     std::vector<int> degrees;
     std::erase_if(left, [&](const Integral& integral) {
-      if (integral.measure.region != measure.region || integral.measure.tags != measure.tags) return false;
+      if (integral.measure.degree(0) != measure.degree(0)) return false;
       integrands.push_back(integral.integrand);
       degrees.push_back(quadrature_degree(integral, form.scope()));
       return true;
     });
+    const auto add = [&](int block, bool swapped) {
+      const KernelInterface interface(form.scope(), swapped ? with_sides_swapped(integrands) : integrands, block,
+                                      measure.region);
+      pieces.push_back({measure, swapped, interface, integral_kernel(interface, form.arity(), degrees, level)});
+    };
     for (int block = 0; block < std::ssize(form.mesh().blocks()); ++block) {
-      const KernelInterface interface(form.scope(), integrands, block, measure.region);
-      pieces.push_back({measure, interface, integral_kernel(interface, form.arity(), degrees, level)});
+      add(block, false);
+      if (measure.plus_cells) add(block, true);
     }
   }
   return pieces;
@@ -41,44 +59,68 @@ const std::vector<Piece>& pieces_of(const Form& form, const AssemblyOptions& opt
                                               [&] { return compile(form, level); });
 }
 
-using ResultArg = std::function<op2::Arg(const KernelInterface&)>;
+const std::vector<std::shared_ptr<const Source>>& inputs_in(const Form& form) {
+  return form.cache().get<std::vector<std::shared_ptr<const Source>>>("inputs",
+                                                                      [&] { return inputs_of(form.integrands()); });
+}
+
+using ResultArg = std::function<op2::Arg(const KernelInterface&, WideData&)>;
 
 std::vector<op2::KernelLoop> loops_of(const Form& form, const AssemblyOptions& options, const ResultArg& result) {
+  const Mesh& mesh = form.mesh();
   std::vector<op2::KernelLoop> loops;
+  WideData wide(mesh);
   for (const Piece& piece : pieces_of(form, options)) {
-    const Mesh& mesh = form.mesh();
     const std::optional<Tags>& tags = piece.measure.tags;
     const int block = piece.interface.block();
-    const auto add = [&](const char* where, const op2::Subset& cells, int local_facet) {
+    const auto add = [&](const char* where, const op2::Subset& elements, int facet_number,
+                         const KernelInterface::Reader& reader) {
       const std::string name = fmt::format("{} over {}", std::array{"scalar", "vector", "matrix"}[form.arity()], where);
-      const auto args = piece.interface.args(result(piece.interface), mesh.coordinates(), local_facet);
-      loops.push_back({piece.kernel, {name, cells, args}});
+      const auto args = piece.interface.args(result(piece.interface, wide), mesh.coordinates(), facet_number, reader);
+      loops.push_back({piece.kernel, {name, elements, args}});
     };
     if (piece.measure.region == Region::cells) {
-      add("cells", tags ? mesh.cells(*tags)[block] : op2::Subset(mesh.blocks()[block].cells), 0);
-      continue;
-    }
-    for (const FacetGroup& group : tags ? mesh.exterior_facets(*tags) : mesh.exterior_facets()) {
-      if (group.block == block) add("exterior facets", group.cells, group.local_facet);
+      add("cells", tags ? mesh.cells(*tags)[block] : op2::Subset(mesh.blocks()[block].cells), 0, {});
+    } else if (piece.measure.region == Region::exterior_facets) {
+      for (const FacetGroup& group : tags ? mesh.exterior_facets(*tags) : mesh.exterior_facets()) {
+        if (group.block == block) add("exterior facets", group.cells, group.local_facet, {});
+      }
+    } else {
+      const auto read = [&](const op2::Dat<double>& dat, const Layout& layout) {
+        return wide.arg(op2::Access::read, dat, layout);
+      };
+      for (const InteriorFacetGroup& group : mesh.interior_facets(tags, piece.measure.plus_cells)) {
+        if (group.swapped == piece.swapped)
+          add("interior facets", group.facets, piece.interface.facet_number(group.local_facets), read);
+      }
     }
   }
-  return loops;
+  return wide.around(loops);
 }
 
 ResultArg into(const op2::Global<double>& total) {
-  return [=](const KernelInterface&) { return op2::inc(total); };
+  return [=](const KernelInterface&, WideData&) { return op2::inc(total); };
 }
 
 ResultArg into(const Vector& vector) {
-  return [=](const KernelInterface& interface) {
-    return interface.arg(op2::Access::inc, vector.dat(), vector.space().layout());
+  return [=](const KernelInterface& interface, WideData& wide) {
+    const Layout& layout = vector.space().layout();
+    return interface.cell_count() == 1 ? interface.arg(op2::Access::inc, vector.dat(), layout)
+                                       : wide.arg(op2::Access::inc, vector.dat(), layout);
   };
 }
 
 ResultArg into(const op2::Mat& matrix) {
-  return [=](const KernelInterface& interface) {
-    const auto map_of = [&](const auto& space) { return space->layout().cell_nodes[interface.block()]; };
-    return op2::inc(matrix, map_of(interface.scope().test), map_of(interface.scope().trial));
+  return [=](const KernelInterface& interface, WideData&) {
+    const std::vector<op2::MapPair>& couplings = matrix.sparsity().couplings();
+    const std::size_t wanted =
+        interface.cell_count() == 1 ? interface.block() : interface.scope().mesh->blocks().size();
+    if (wanted == couplings.size()) {
+      fail(
+          "a form with integrals over interior facets needs a matrix that was made for such a form, as by "
+          "Matrix(form)");
+    }
+    return op2::inc(matrix, couplings[wanted].rows, couplings[wanted].columns);
   };
 }
 
@@ -105,19 +147,33 @@ void assemble_vector(const Form& linear, const Vector& result, const AssemblyOpt
          to_string(linear.test_space().element()), to_string(result.space().element()));
   }
   const auto loops = loops_of(linear, options, into(result));
-  for (const op2::KernelLoop& call : loops) op2::validate(call.loop);  // the form may read the result
+  for (const auto& input : inputs_in(linear)) {
+    if (input->dat == result.dat())
+      fail("a form cannot be assembled into '{}', which it reads; use another vector", result.dat().name());
+  }
   result.dat().zero();
   op2::par_loops(loops);
 }
 
-const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial) {
+Coupling coupling_of(const Form& bilinear) {
+  const auto is_interior = [](const Integral& integral) { return integral.measure.region == Region::interior_facets; };
+  return std::ranges::any_of(bilinear.integrals(), is_interior) ? Coupling::facets : Coupling::cells;
+}
+
+// It has a coupling for each block of cells, and then perhaps one for the interior facets.
+const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial, Coupling coupling) {
   if (test.mesh() != trial.mesh()) fail("a matrix needs test and trial spaces on one mesh");
   std::vector<op2::MapPair> couplings;
-  for (std::size_t block = 0; block < test.mesh().blocks().size(); ++block) {
+  if (coupling == Coupling::facets) {
+    const FacetLayout &rows = facet_layout_of(test.mesh(), test.layout()),
+                      &columns = facet_layout_of(test.mesh(), trial.layout());
+    couplings = {{rows.cell_nodes, columns.cell_nodes}, {rows.facet_nodes, columns.facet_nodes}};
+  }
+  for (std::size_t block = 0; coupling == Coupling::cells && block < test.mesh().blocks().size(); ++block) {
     couplings.push_back({test.layout().cell_nodes[block], trial.layout().cell_nodes[block]});
   }
   // By the maps, which blocked spaces share with scalar ones.
-  const std::string key = fmt::format("{} {}", couplings[0].rows.serial(), couplings[0].columns.serial());
+  const std::string key = fmt::format("{} {}", couplings.back().rows.serial(), couplings.back().columns.serial());
   return test.mesh().cache().get<op2::Sparsity>(key, [&] { return op2::Sparsity(couplings); });
 }
 
@@ -127,10 +183,8 @@ void assemble_into(const Form& bilinear, const op2::Mat& result, const AssemblyO
 }
 
 std::uint64_t input_version(const Form& form) {
-  const auto& inputs = form.cache().get<std::vector<std::shared_ptr<const Source>>>(
-      "inputs", [&] { return inputs_of(form.integrands()); });
   std::uint64_t version = form.mesh().coordinates().version();
-  for (const auto& input : inputs) version += input->dat ? input->dat->version() : input->values->version();
+  for (const auto& input : inputs_in(form)) version += input->dat ? input->dat->version() : input->values->version();
   return version;
 }
 
@@ -139,7 +193,7 @@ std::string generated_code(const Form& form, const AssemblyOptions& options) {
   if (form.arity() == 0) return code(op2::Global<double>(1));
   if (form.arity() == 1) return code(Vector(form.test_space()));
   const FunctionSpace &test = form.test_space(), &trial = form.trial_space();
-  return code(op2::Mat(sparsity_of(test, trial), test.layout().block_size, trial.layout().block_size,
+  return code(op2::Mat(sparsity_of(test, trial, coupling_of(form)), test.layout().block_size, trial.layout().block_size,
                        op2::MatrixFormat::scalar_rows, nullptr));
 }
 

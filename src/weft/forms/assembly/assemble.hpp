@@ -22,8 +22,14 @@ Vector assemble_vector(const Form& linear, const AssemblyOptions& options = {});
 /// Overwrites a vector of the form's test space.
 void assemble_vector(const Form& linear, const Vector& result, const AssemblyOptions& options = {});
 
-/// The pattern of every bilinear form on these spaces, in blocks of their layouts' block sizes. Kept by the mesh.
-const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial);
+/// Which unknowns a matrix couples: those of each cell, or also those of the two cells at each interior facet.
+enum class Coupling : std::uint8_t { cells, facets };
+
+/// The narrowest that holds a bilinear form.
+Coupling coupling_of(const Form& bilinear);
+
+/// The pattern of all such forms on these spaces, in blocks of their layouts' block sizes. Kept by the mesh.
+const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial, Coupling coupling);
 
 /// Overwrites a matrix with the pattern of a bilinear form's spaces.
 void assemble_into(const Form& bilinear, const op2::Mat& result, const AssemblyOptions& options = {});

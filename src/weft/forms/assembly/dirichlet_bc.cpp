@@ -14,6 +14,13 @@ namespace {
 std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const Tags& tags) {
   const Mesh& mesh = space.mesh();
   const Layout& layout = space.layout();
+  for (const Field& field : space.element().fields) {
+    if (field.scalar.family != Family::discontinuous) continue;
+    fail(
+        "a Dirichlet condition cannot hold {}, since DG has no unknowns on facets; impose its value through integrals "
+        "over ds",
+        to_string(space.element()));
+  }
   const int block_size = layout.block_size;
   const op2::Dat<std::int32_t> marks(layout.nodes, block_size, "marks");
   for (const FacetGroup& group : mesh.facets(tags)) {

@@ -4,7 +4,10 @@
 #include <weft/base/fail.hpp>
 #include <weft/forms/assembly/interpolation.hpp>
 #include <weft/forms/assembly/random_field.hpp>
+#include <weft/forms/compiler/pullback.hpp>
 #include <weft/forms/language/source.hpp>
+#include <weft/forms/language/tensor_algebra.hpp>
+#include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
 
 #include <fmt/format.h>
@@ -24,6 +27,27 @@ const Source* whole_function(const Expr& value, const FunctionSpace& space) {
   const auto first = Terminal::of(value.entries()[0]);
   if (!first || first->source->space != space) return nullptr;
   return terminal_expr(first->source, space, {}).entries() == value.entries() ? first->source.get() : nullptr;
+}
+
+// Turns the vectors among some values on the reference cell into those on the cell with these corners.
+void map_to_cell(const Element& element, std::span<const std::int32_t> corners, std::span<const double> coordinates,
+                 std::span<double> values) {
+  if (element.is_nodal()) return;
+  const int dim = static_cast<int>(corners.size()) - 1;
+  std::vector<kernels::Node> edges;
+  edges.reserve(dim * dim);
+  for (int k = 0; k < dim * dim; ++k) {
+    edges.push_back(
+        kernels::literal(coordinates[corners[k % dim + 1] * dim + k / dim] - coordinates[corners[0] * dim + k / dim]));
+  }
+  for (const Field& field : element.fields) {
+    if (!field.scalar.is_nodal()) {
+      const Expr mapped = piola_map(field.scalar.family, {{dim, dim}, edges, {}}) *
+                          as_vector(std::vector<Expr>(values.begin(), values.begin() + dim));
+      std::ranges::transform(mapped.entries(), values.begin(), [](const kernels::Node& entry) { return entry->value; });
+    }
+    values = values.subspan(entry_count(field.shape));
+  }
 }
 
 }  // namespace
@@ -83,6 +107,7 @@ std::vector<double> Function::at(const std::vector<double>& point) const {
     fail("a point of this mesh has {} coordinates, not {}", mesh.geometric_dimension(), point.size());
   }
   const auto values = dat().read_with_ghosts();
+  const auto coordinates = mesh.coordinates().read_with_ghosts();
   const std::optional<PointInCell> found = mesh.locate(point);
   const int finder = world().max(found ? world().rank() : -1);
   if (finder < 0) fail("'{}' has no value at ({}), which is outside the mesh", name_, fmt::join(point, ", "));
@@ -97,6 +122,7 @@ std::vector<double> Function::at(const std::vector<double>& point) const {
       value += basis[k] * values[space_.layout().unknown(found->block, found->cell, component, k)];
     }
   }
+  if (found) map_to_cell(space_.element(), mesh.blocks()[found->block].vertices.row(found->cell), coordinates, result);
   world().broadcast(result, finder);
   return result;
 }

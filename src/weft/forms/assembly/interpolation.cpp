@@ -23,7 +23,7 @@ FunctionSpace coordinate_space(const Mesh& mesh, ScalarElement element) {
 
 // Kept by the mesh, and computed again after it has moved.
 op2::Dat<double> node_coordinates(const Mesh& mesh, ScalarElement element) {
-  if (element.degree == 1) return mesh.coordinates();
+  if (element == Lagrange(1).fields[0].scalar) return mesh.coordinates();
   struct Derived {
     op2::Dat<double> coordinates;
     std::optional<std::uint64_t> version;
@@ -63,13 +63,24 @@ bool is_one_formula(const Expr& value) {
   return !holds(value.entries(), Source::Kind::coordinate);
 }
 
+// Moments of a sum of multiples of functions are the same sum of their moments, but that holds for no other formula.
+bool is_linear_in_functions(const kernels::Node& value) {
+  const auto as_argument = [](const kernels::Node& node, std::vector<kernels::Node> operands) {
+    const auto terminal = Terminal::of(node);
+    return terminal && terminal->source->space ? Terminal{Source::shared(Source::Kind::test), 0}.node()
+                                               : rebuilt(node, std::move(operands));
+  };
+  return (kernels::rewrite({&value, 1}, as_argument).front().arities() & ~kernels::arity::test) == 0;
+}
+
 // Expressions for a node's unknowns, if each node can be visited once and not from every cell round it.
 std::optional<std::vector<kernels::Node>> nodal_values(const Expr& value, const FunctionSpace& space) {
   const Layout& layout = space.layout();
   const bool needs_cells = any_terminal(value, [&](const Terminal& terminal) {
-    return terminal.order() > 0 || (terminal.source->space && terminal.source->space->layout().nodes != layout.nodes);
+    return terminal.order() > 0 || terminal.source->is_shape() ||
+           (terminal.source->space && terminal.source->space->layout().nodes != layout.nodes);
   });
-  if (needs_cells) return std::nullopt;
+  if (needs_cells || (!layout.element.is_nodal() && !is_linear_in_functions(value.entries()[0]))) return std::nullopt;
   if (layout.block_size == entry_count(layout.element.shape())) return value.entries();
   if (!space.is_part() && is_one_formula(value)) return std::vector{value.entries()[0]};  // each unknown is a node
   return std::nullopt;
@@ -113,8 +124,10 @@ Expr checked_value(std::string_view operation, const FunctionSpace& space, const
   const Scope& scope = value.scope();
   if (scope.test || scope.trial) fail("{} needs a value without test or trial functions", operation);
   if (scope.mesh && *scope.mesh != space.mesh()) fail("{} needs a value on the mesh of its space", operation);
-  if (holds(value.entries(), Source::Kind::normal)) {
-    fail("{} cannot use FacetNormal, which has a value only in integrals over facets", operation);
+  if (holds(value.entries(), Source::Kind::normal) || holds(value.entries(), Source::Kind::facet_area) ||
+      holds_restriction(value.entries())) {
+    fail("{} cannot use FacetNormal, FacetArea or restrictions, which have values only in integrals over facets",
+         operation);
   }
   if (value.rank() == 0 && !scope.mesh)
     return {space.shape(), std::vector(space.component_count(), value.entries()[0]), {}};
@@ -150,7 +163,9 @@ Expr sampled(const PointFunction& value, const FunctionSpace& space,
              const std::function<op2::Subset(const FunctionSpace&)>& nodes_of) {
   const Mesh& mesh = space.mesh();
   std::vector<kernels::Node> entries;
-  for (const Field& field : space.element().fields) {
+  for (Field field : space.element().fields) {
+    // Moments are taken of a finer interpolant.
+    if (!field.scalar.is_nodal()) field.scalar = Lagrange(field.scalar.degree + 2).fields[0].scalar;
     const Function samples(FunctionSpace(mesh, {{field}}));
     call_at_nodes(value, space.component_count(), static_cast<int>(entries.size()),
                   nodes_of(FunctionSpace(mesh, {{{field.scalar, {}}}})), node_coordinates(mesh, field.scalar),

@@ -43,7 +43,8 @@ QuadratureRule rule_for(const KernelInterface& interface, int degree) {
   return {std::move(points), std::move(rule.weights)};
 }
 
-// A test or trial function. The element tensor has a block for each of its components.
+// A test or trial function. The element tensor has a block for each side, and for each component that has unknowns of
+// its own.
 class Argument {
  public:
   Argument(const KernelInterface& interface, Source::Kind kind, const FunctionSpace& space)
@@ -51,34 +52,40 @@ class Argument {
     std::map<int, Index> by_extent;
     for (const ScalarElement component : space.element().components()) {
       const int count = ReferenceElement::get(interface.cell(), component).node_count();
+      leaders_.push_back(static_cast<int>(indices_.size()) - component.axis);
       indices_.push_back(by_extent.try_emplace(count, count).first->second);
     }
   }
 
   int size() const { return interface_.local_size(layout_); }
 
-  // Splits each block into one for each of this argument's components, in which the other components are zero.
+  // Splits each block into one for each of this argument's parts, in which the other parts are zero.
   std::vector<Store> split(const std::vector<Store>& blocks, const Tabulator& tabulator) const {
     const std::vector<Node> values = kernels::Kernel{{}, blocks}.values();
     const auto holds_argument = [](const Node& node) { return (node.arities() & ~kernels::arity::constant) != 0; };
     std::vector<Store> result;
-    for (int c = 0; c < std::ssize(indices_); ++c) {
+    const int components = static_cast<int>(indices_.size());
+    for (int part = 0; part < components * interface_.cell_count(); ++part) {
+      const int c = part % components;
+      const Side side = part < components ? Side::none : Side::minus;
+      if (leaders_[c] != c) continue;
       const auto rule = [&](const Node& node, std::vector<Node> operands) {
         const auto terminal = Terminal::of(node);
         if (!terminal || terminal->source->kind != kind_) return rebuilt(node, std::move(operands));
-        return terminal->component == c ? tabulator.basis(*terminal, indices_[c]) : kernels::literal(0);
+        return leaders_[terminal->component] == c && terminal->side == side ? tabulator.basis(*terminal, indices_[c])
+                                                                            : kernels::literal(0);
       };
       const std::vector<Node> parts = kernels::rewrite(values, rule, holds_argument);
       for (std::size_t b = 0; b < blocks.size(); ++b) {
-        if (!parts[b].is(0)) result.push_back({0, nested(blocks[b].offset, c), parts[b]});
+        if (!parts[b].is(0)) result.push_back({0, nested(blocks[b].offset, c, side), parts[b]});
       }
     }
     return result;
   }
 
  private:
-  kernels::Offset nested(kernels::Offset outer, int component) const {
-    const kernels::Offset inner = interface_.offset(layout_, component, indices_[component]);
+  kernels::Offset nested(kernels::Offset outer, int component, Side side) const {
+    const kernels::Offset inner = interface_.offset(layout_, component, indices_[component], side);
     outer.constant = outer.constant * size() + inner.constant;
     for (auto& term : outer.terms) term.stride *= size();
     outer.terms.push_back(inner.terms[0]);
@@ -89,11 +96,12 @@ class Argument {
   Source::Kind kind_;
   const Layout& layout_;
   std::vector<Index> indices_;
+  std::vector<int> leaders_;  // of each component, the first that has the same unknowns
 };
 
 std::vector<Store> integral_stores(const KernelInterface& interface, const std::vector<Argument>& arguments,
                                    const std::vector<int>& degrees) {
-  const Pullback pullback(interface.cell(), interface.scope(), interface.facet());
+  const Pullback pullback(interface);
   const std::vector<Node> integrands = pullback(interface.expressions());
   std::vector<Store> stores;
   for (std::size_t k = 0; k < integrands.size(); ++k) {

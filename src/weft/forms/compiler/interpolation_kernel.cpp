@@ -21,19 +21,38 @@ op2::IrKernel writing_kernel(const KernelInterface& interface, const FunctionSpa
                           resolve_optimisation({}), make_stores);
 }
 
+Node moments(CellType cell, const Field& field, const std::vector<Node>& vector, kernels::Index unknown,
+             kernels::Index point) {
+  Node term = kernels::literal(0);
+  for (const ScalarElement component : Element{{field}}.components()) {
+    term += kernels::table(ReferenceElement::get(cell, component).moment_weights(), {unknown, point}) *
+            vector[component.axis];
+  }
+  return sum(point, term);
+}
+
 }  // namespace
 
 op2::IrKernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target) {
   return writing_kernel(interface, target, [&] {
-    const std::vector<Node> values = Pullback(interface.cell(), interface.scope(), {})(interface.expressions());
+    const Pullback pullback(interface);
+    const std::vector<Node> values = pullback(interface.expressions());
     std::vector<Store> stores;
-    for (const Field& field : target.element().fields) {
+    for (int first = 0; const Field& field : target.element().fields) {
       const auto nodes = ReferenceElement::get(interface.cell(), field.scalar).nodes();
       Tabulator tabulator(interface, {nodes.begin(), nodes.end()});
-      for (const Node& value :
-           tabulator.evaluate_at_nodes(std::span(values).subspan(stores.size(), entry_count(field.shape)))) {
-        const int component = target.first_component() + static_cast<int>(stores.size());
-        stores.push_back({0, interface.offset(target.layout(), component, tabulator.point()), value});
+      const auto part = std::span(values).subspan(first, entry_count(field.shape));
+      int component = target.first_component() + first;
+      first += entry_count(field.shape);
+      if (!field.scalar.is_nodal()) {
+        const kernels::Index unknown(ReferenceElement::get(interface.cell(), field.scalar).node_count());
+        const std::vector<Node> vector = tabulator.evaluate_at_nodes(pullback.to_reference(field.scalar.family, part));
+        stores.push_back({0, interface.offset(target.layout(), component, unknown),
+                          moments(interface.cell(), field, vector, unknown, tabulator.point())});
+        continue;
+      }
+      for (const Node& value : tabulator.evaluate_at_nodes(part)) {
+        stores.push_back({0, interface.offset(target.layout(), component++, tabulator.point()), value});
       }
     }
     return stores;

@@ -34,26 +34,38 @@ int KernelInterface::argument_of(const std::shared_ptr<const Source>& source) co
 }
 
 int KernelInterface::local_size(const Layout& layout) const {
-  return layout.block_size * (block_ ? layout.cell_nodes[*block_].arity() : 1);
+  return cell_count() * layout.block_size * (block_ ? layout.cell_nodes[*block_].arity() : 1);
 }
 
 kernels::Offset KernelInterface::offset(const Layout& layout, int component,
-                                        std::optional<kernels::Index> basis_function) const {
+                                        std::optional<kernels::Index> basis_function, Side side) const {
   if (!block_) return {component};
   const auto [start, stride] = layout.placements[*block_][component];
-  return {start, {{*basis_function, stride}}};
+  return {start + (side == Side::minus ? local_size(layout) / 2 : 0), {{*basis_function, stride}}};
 }
 
 Node KernelInterface::load(const Terminal& terminal, std::optional<kernels::Index> basis_function) const {
   const Source& source = *terminal.source;
   if (source.values) return kernels::load(argument_of(terminal.source), {terminal.component});
   const Layout& layout = source.space ? source.space->layout() : *coordinate_layout_;
-  return kernels::load(argument_of(terminal.source), offset(layout, terminal.component, basis_function));
+  return kernels::load(argument_of(terminal.source), offset(layout, terminal.component, basis_function, terminal.side));
 }
 
 std::optional<Node> KernelInterface::facet() const {
   if (region_ == Region::cells) return std::nullopt;
   return kernels::load(argument_of(Source::shared(Source::Kind::coordinate)) + 1, {}, kernels::ScalarType::int32);
+}
+
+int KernelInterface::facet_number(std::span<const int> local_facets) const {
+  return local_facets[0] + (local_facets.size() > 1 ? facets_per_cell() * local_facets[1] : 0);
+}
+
+std::vector<int> KernelInterface::local_facets(Side side) const {
+  const int count = facets_per_cell();
+  std::vector<int> facets(cell_count() == 1 ? count : count * count);
+  for (int number = 0; number < std::ssize(facets); ++number)
+    facets[number] = side == Side::minus ? number / count : number % count;
+  return facets;
 }
 
 // Functions and constants appear by position, so the text is the same for all that could take their places.
@@ -103,15 +115,18 @@ op2::Arg KernelInterface::arg(op2::Access access, const op2::Dat<double>& dat, c
 }
 
 std::vector<op2::Arg> KernelInterface::args(const op2::Arg& result, const std::optional<op2::Dat<double>>& coordinates,
-                                            int local_facet) const {
+                                            int facet_number, const Reader& reader) const {
+  const auto read = [&](const op2::Dat<double>& dat, const Layout& layout) {
+    return reader ? reader(dat, layout) : arg(Access::read, dat, layout);
+  };
   std::vector<op2::Arg> args{result};
   for (const auto& input : inputs_) {
-    args.push_back(input->space ? arg(Access::read, *input->dat, input->space->layout()) : op2::read(*input->values));
+    args.push_back(input->space ? read(*input->dat, input->space->layout()) : op2::read(*input->values));
   }
-  if (needs_coordinates_) args.push_back(arg(Access::read, coordinates.value(), *coordinate_layout_));
+  if (needs_coordinates_) args.push_back(read(coordinates.value(), *coordinate_layout_));
   if (facet()) {
     const op2::Global<std::int32_t> number(1, "facet");
-    number.write()[0] = local_facet;
+    number.write()[0] = facet_number;
     args.push_back(op2::read(number));
   }
   return args;

@@ -26,16 +26,21 @@ Tabulator::Tabulator(const KernelInterface& interface, std::vector<double> point
 
 Node Tabulator::basis(const Terminal& terminal, Index function) const {
   const ScalarElement element = *element_of(terminal, interface_.scope());
-  if (std::int64_t{point_.extent()} * function.extent() > max_table_entries) {
+  const int sides = interface_.cell_count();
+  if (std::int64_t{point_.extent()} * function.extent() * sides * sides * sides > max_table_entries) {
     fail(
         "an element of degree {} at {} points needs a table of more than {} entries; lower its degree, or that of the "
         "quadrature with dx.degree(q)",
         element.degree, point_.extent(), max_table_entries);
   }
   std::vector<double> values = ReferenceElement::get(interface_.cell(), element).tabulate(points_, terminal.derivative);
-  if (const auto facet = interface_.facet())
-    return kernels::sliced_table(std::move(values), {point_, function}, *facet);
-  return kernels::table(std::move(values), {point_, function});
+  if (!interface_.facet()) return kernels::table(std::move(values), {point_, function});
+  const std::ptrdiff_t size = point_.extent() * function.extent();
+  std::vector<double> slices;
+  for (const int facet : interface_.local_facets(terminal.side)) {
+    slices.insert(slices.end(), values.begin() + facet * size, values.begin() + (facet + 1) * size);
+  }
+  return kernels::sliced_table(std::move(slices), {point_, function}, *interface_.facet());
 }
 
 std::vector<Node> Tabulator::evaluate_inputs(std::span<const Node> roots) {

@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 namespace weft {
 namespace {
 constexpr std::int64_t max_tensor_entries = 1'000'000;
@@ -26,17 +29,41 @@ Shape Element::shape() const { return is_mixed() ? Shape{static_cast<int>(compon
 
 std::vector<ScalarElement> Element::components() const {
   std::vector<ScalarElement> result;
-  for (const Field& field : fields) result.insert(result.end(), entry_count(field.shape), field.scalar);
+  for (const Field& field : fields) {
+    for (int c = 0, count = entry_count(field.shape); c < count; ++c) {
+      result.emplace_back(field.scalar).axis = field.scalar.is_nodal() ? 0 : c;
+    }
+  }
   return result;
 }
 
-Element Lagrange(int degree, Shape shape, NodeSpacing spacing) {
-  if (degree < 1 || degree > max_element_degree) {
-    fail("a Lagrange element needs a degree from 1 to {}, not {}", max_element_degree, degree);
-  }
-  entry_count(shape);
-  return {{{{degree, degree <= 2 ? NodeSpacing::lobatto : spacing}, std::move(shape)}}};
+bool Element::is_nodal() const {
+  return std::ranges::all_of(fields, [](const Field& field) { return field.scalar.is_nodal(); });
 }
+
+const char* name(Family family) {
+  return std::array{"Lagrange", "DG", "RT", "BDM", "N1curl"}.at(static_cast<int>(family));
+}
+
+Element element_of_family(Family family, int degree, Shape shape, NodeSpacing spacing) {
+  const bool is_nodal = ScalarElement{.family = family}.is_nodal();
+  const int least = family == Family::discontinuous ? 0 : 1,
+            most = is_nodal ? max_element_degree : max_vector_element_degree;
+  if (degree < least || degree > most)
+    fail("a {} element needs a degree from {} to {}, not {}", name(family), least, most, degree);
+  entry_count(shape);
+  return {{{{degree, degree <= 2 || !is_nodal ? NodeSpacing::lobatto : spacing, family}, std::move(shape)}}};
+}
+
+Element Lagrange(int degree, Shape shape, NodeSpacing spacing) {
+  return element_of_family(Family::lagrange, degree, std::move(shape), spacing);
+}
+Element DG(int degree, Shape shape, NodeSpacing spacing) {
+  return element_of_family(Family::discontinuous, degree, std::move(shape), spacing);
+}
+Element RT(int degree) { return element_of_family(Family::raviart_thomas, degree); }
+Element BDM(int degree) { return element_of_family(Family::brezzi_douglas_marini, degree); }
+Element N1curl(int degree) { return element_of_family(Family::nedelec, degree); }
 
 Element operator*(const Element& a, const Element& b) {
   Element mixed = a;
@@ -48,9 +75,10 @@ std::string to_string(const Element& element) {
   std::vector<std::string> names;
   names.reserve(element.fields.size());
   for (const auto& [scalar, shape] : element.fields) {
-    names.push_back(fmt::format("Lagrange({}{}{})", scalar.degree,
-                                shape.empty() ? "" : fmt::format(", {{{}}}", fmt::join(shape, ", ")),
-                                scalar.spacing == NodeSpacing::equispaced ? ", equispaced" : ""));
+    names.push_back(
+        fmt::format("{}({}{}{})", name(scalar.family), scalar.degree,
+                    shape.empty() || !scalar.is_nodal() ? "" : fmt::format(", {{{}}}", fmt::join(shape, ", ")),
+                    scalar.spacing == NodeSpacing::equispaced ? ", equispaced" : ""));
   }
   return fmt::format("{}", fmt::join(names, " * "));
 }

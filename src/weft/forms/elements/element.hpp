@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -18,17 +19,30 @@ enum class NodeSpacing : std::uint8_t {
   equispaced,  ///< as visualisation formats want them
 };
 
-/// A scalar Lagrange element, on whichever cells the mesh has.
+enum class Family : std::uint8_t { lagrange, discontinuous, raviart_thomas, brezzi_douglas_marini, nedelec };
+
+/// As its constructor is called: "Lagrange", "DG", "RT", "BDM" or "N1curl".
+const char* name(Family family);
+
+/// The basis functions behind one entry of a value, on whichever cells the mesh has.
 struct ScalarElement {
   int degree;
   NodeSpacing spacing;
-  bool operator==(const ScalarElement&) const = default;
+  Family family = Family::lagrange;
+  int axis = 0;  ///< which component of basis functions that are vectors
+
+  /// Whether an unknown is a value at a point. Otherwise it is a moment of a vector.
+  bool is_nodal() const { return family <= Family::discontinuous; }
+  auto operator<=>(const ScalarElement&) const = default;
 };
 
-/// One field of an element: a tensor whose entries all use one scalar element.
+/// One field of an element: a tensor whose entries all use one nodal element, or a vector from another family.
 struct Field {
   ScalarElement scalar;
-  Shape shape;
+  Shape shape;  ///< for another family, empty until a space knows the mesh
+
+  /// How many unknowns there are for each basis function.
+  int copies() const { return scalar.is_nodal() ? entry_count(shape) : 1; }
   bool operator==(const Field&) const = default;
 };
 
@@ -40,6 +54,7 @@ struct Element {
   Shape shape() const;
   /// The scalar element of each entry of the value.
   std::vector<ScalarElement> components() const;
+  bool is_nodal() const;
   bool operator==(const Element&) const = default;
 };
 
@@ -47,6 +62,20 @@ constexpr int max_element_degree = 20;
 
 /// Continuous piecewise polynomials: Lagrange(2) is scalar, and Lagrange(2, {3}) has three components.
 Element Lagrange(int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing::lobatto);
+
+/// The same without continuity between cells, from degree 0.
+Element DG(int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing::lobatto);
+
+constexpr int max_vector_element_degree = 8;
+
+/// Vectors whose normal components are continuous, after Raviart and Thomas and after Brezzi, Douglas and Marini; and
+/// Nedelec's of the first kind, whose tangential components are. The lowest degree of each is 1.
+Element RT(int degree);
+Element BDM(int degree);
+Element N1curl(int degree);
+
+/// Any of those.
+Element element_of_family(Family family, int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing::lobatto);
 
 /// The mixed element with the fields of `a` and then those of `b`.
 Element operator*(const Element& a, const Element& b);

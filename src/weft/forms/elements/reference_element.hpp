@@ -21,8 +21,12 @@ class ReferenceElement {
 
   int node_count() const { return node_count_; }
 
-  /// The nodes' reference coordinates, with shape (nodes, dimension).
+  /// The nodes' reference coordinates, with shape (nodes, dimension); or, if the unknowns are moments, the points that
+  /// those are taken from.
   std::span<const double> nodes() const { return nodes_; }
+
+  /// What this component's values at those points add to each moment, with shape (nodes, points).
+  std::vector<double> moment_weights() const;
 
   /// The nodes inside an entity, and those that lie on it or its boundary.
   const std::vector<int>& entity_nodes(int dim, int entity) const;
@@ -39,7 +43,8 @@ class ReferenceElement {
 
   struct Basis;
   std::shared_ptr<const Basis> basis_;
-  int dimension_, degree_, node_count_;
+  int dimension_, node_count_, value_size_;
+  ScalarElement element_;
   std::vector<double> nodes_;
 };
 

@@ -87,6 +87,9 @@ Expr variable(const Expr& a) {
 }
 
 Expr diff(const Expr& a, const Expr& by) {
+  if (holds_restriction(a.entries()) || holds_restriction(by.entries())) {
+    fail("diff cannot take restricted expressions; restrict its result, as in diff(a, b)('+')");
+  }
   std::vector<std::vector<Node>> slices;
   for (const Node& entry : by.entries()) {
     if (const auto terminal = Terminal::of(entry); terminal && terminal->source->kind == Source::Kind::coordinate) {

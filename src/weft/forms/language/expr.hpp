@@ -34,6 +34,9 @@ class Expr {
   /// A component of a vector, or a row of a matrix.
   Expr operator[](int index) const;
 
+  /// The value on one side of an interior facet, '+' or '-'.
+  Expr operator()(char side) const;
+
   /// The partial derivative along a coordinate axis.
   Expr dx(int axis) const;
 

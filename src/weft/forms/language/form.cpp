@@ -5,6 +5,7 @@
 #include <weft/forms/language/entrywise.hpp>
 #include <weft/forms/language/source.hpp>
 #include <weft/kernels/algebra.hpp>
+#include <weft/kernels/traversal.hpp>
 
 namespace weft {
 namespace {
@@ -25,6 +26,27 @@ void check_arities(kernels::Arities arities) {
   }
 }
 
+void check_terminal(const Terminal& terminal, Region region, const Scope& scope) {
+  using Kind = Source::Kind;
+  const Kind kind = terminal.source->kind;
+  if (region == Region::cells && (kind == Kind::normal || kind == Kind::facet_area)) {
+    fail("{} has no value inside cells: integrate it with ds or dS, not dx",
+         kind == Kind::normal ? "FacetNormal" : "FacetArea");
+  }
+  if (region != Region::interior_facets && terminal.side != Side::none) {
+    fail("restrictions, avg and jump have values only on interior facets: integrate them with dS");
+  }
+  if (region != Region::interior_facets || terminal.side != Side::none || kind == Kind::constant ||
+      kind == Kind::facet_area)
+    return;
+  const auto element = element_of(terminal, scope);
+  if (element && element->family == Family::lagrange && terminal.order() == 0) return;
+  fail("{} has two values on an interior facet: restrict it, as in u('+'), or use avg or jump",
+       !element               ? "a normal or a size of the cell"
+       : terminal.order() > 0 ? "a derivative"
+                              : fmt::format("a function of {}", name(element->family)));
+}
+
 void absorb(Integral& integral, const Integral& other, const Scope& scope) {
   if (integral.sufficient_degree || other.sufficient_degree) {
     integral.sufficient_degree = std::max(quadrature_degree(integral, scope), quadrature_degree(other, scope));
@@ -41,6 +63,11 @@ Form::Form(const std::vector<Integral>& integrals, Scope scope) {
     same == distinct.end() ? distinct.push_back(integral) : absorb(*same, integral, scope);
   }
   check_arities(arities_of(distinct));
+  for (const Integral& integral : distinct) {
+    for (const kernels::Node& node : kernels::post_order({&integral.integrand, 1})) {
+      if (const auto terminal = Terminal::of(node)) check_terminal(*terminal, integral.measure.region, scope);
+    }
+  }
   state_ = std::make_shared<const State>(State{std::move(distinct), std::move(scope)});
 }
 
@@ -83,9 +110,7 @@ const FunctionSpace& Form::trial_space() const {
 Form operator*(const Expr& integrand, const Measure& measure) {
   require_scalar("an integral", integrand);
   if (measure.given_degree.value_or(0) < 0) fail("a quadrature degree cannot be {}", *measure.given_degree);
-  if (measure.region == Region::cells && holds(integrand.entries(), Source::Kind::normal)) {
-    fail("FacetNormal has no value inside cells: integrate it with ds, not dx");
-  }
+  if (measure.plus_cells && measure.region != Region::interior_facets) fail("plus_side is for dS only");
   Measure anywhere = measure;
   anywhere.mesh.reset();  // the scope has it, and equal measures must compare equal
   return {{{integrand.entries()[0], anywhere}}, merged(integrand.scope(), {measure.mesh})};

@@ -38,7 +38,8 @@ class Replacement {
     for (std::size_t k = 0; k < terminal.entries().size(); ++k) {
       const Node &old_entry = terminal.entries()[k], &new_entry = value.entries()[k];
       const auto part = Terminal::of(old_entry);
-      if (!part || part->order() > 0 || part->source->kind == Kind::coordinate || part->source->kind == Kind::normal) {
+      if (!part || part->order() > 0 || part->side != Side::none || part->source->kind == Kind::coordinate ||
+          part->source->is_shape()) {
         fail("{} needs a Function, a Constant or a part of one, not an expression computed from them", operation);
       }
       if (part->source->kind == Kind::constant && value.scope().mesh) {
@@ -51,7 +52,9 @@ class Replacement {
       const auto used = Terminal::of(node);
       const auto entry =
           used ? undifferentiated.find(Terminal{used->source, used->component}.node()) : undifferentiated.end();
-      if (entry != undifferentiated.end()) nodes.emplace(node, differentiated(entry->second, used->derivative));
+      if (entry == undifferentiated.end()) continue;
+      const Node derivative = differentiated(entry->second, used->derivative);
+      nodes.emplace(node, restricted({&derivative, 1}, used->side).front());
     }
   }
 

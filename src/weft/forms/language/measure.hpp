@@ -10,21 +10,25 @@
 
 namespace weft {
 
-enum class Region : std::uint8_t { cells, exterior_facets };
+enum class Region : std::uint8_t { cells, exterior_facets, interior_facets };
 
 /// Where and how to integrate. Calls chain, as in `ds(mesh)("inlet").degree(4)`.
 struct Measure {
   Region region;
-  std::optional<Mesh> mesh;
-  std::optional<Tags> tags;  ///< none for the whole region
-  std::optional<int> given_degree;
+  std::optional<Mesh> mesh{};
+  std::optional<Tags> tags{};  ///< none for the whole region
+  std::optional<int> given_degree{};
+  std::optional<Tags> plus_cells{};
 
-  Measure operator()(const Mesh& domain) const { return {region, domain, tags, given_degree}; }
-  Measure operator()(const Tags& groups) const { return {region, mesh, groups, given_degree}; }
+  Measure operator()(const Mesh& domain) const { return {region, domain, tags, given_degree, plus_cells}; }
+  Measure operator()(const Tags& groups) const { return {region, mesh, groups, given_degree, plus_cells}; }
   Measure operator()(std::initializer_list<Tag> groups) const { return (*this)(Tags(groups)); }
 
   /// Integrates with a rule that is exact to this polynomial degree, in place of an estimated one.
-  Measure degree(int quadrature_degree) const { return {region, mesh, tags, quadrature_degree}; }
+  Measure degree(int quadrature_degree) const { return {region, mesh, tags, quadrature_degree, plus_cells}; }
+
+  /// Makes the cell that is in these groups the '+' side of each interior facet.
+  Measure plus_side(const Tags& cell_groups) const { return {region, mesh, tags, given_degree, cell_groups}; }
 
   bool operator==(const Measure&) const = default;
 };
@@ -42,5 +46,6 @@ inline MeasureSum operator+(MeasureSum a, const MeasureSum& b) {
 
 inline const Measure dx{Region::cells};
 inline const Measure ds{Region::exterior_facets};
+inline const Measure dS{Region::interior_facets};
 
 }  // namespace weft

@@ -19,7 +19,7 @@ constexpr int max_derivative_order = 8;
 struct Packed {
   std::int32_t component;
   DerivativeOrders derivative;
-  std::uint8_t on_reference_cell;
+  std::uint8_t flags;  // the side, and then whether it is on the reference cell
 };
 
 kernels::Arities arities_of(Kind kind) {
@@ -33,9 +33,11 @@ kernels::Arities arities_of(Kind kind) {
 Source::Source(Kind kind) : Referent(arities_of(kind)), kind(kind) {}
 
 const std::shared_ptr<const Source>& Source::shared(Kind kind) {
-  static const std::array sources{
-      std::make_shared<const Source>(Kind::test), std::make_shared<const Source>(Kind::trial),
-      std::make_shared<const Source>(Kind::coordinate), std::make_shared<const Source>(Kind::normal)};
+  static const auto sources = [] {
+    std::array<std::shared_ptr<const Source>, static_cast<int>(Kind::function)> all;
+    for (int k = 0; auto& source : all) source = std::make_shared<const Source>(static_cast<Kind>(k++));
+    return all;
+  }();
   return sources.at(static_cast<int>(kind));
 }
 
@@ -47,14 +49,15 @@ Terminal Terminal::differentiated(int axis) const {
 }
 
 Node Terminal::node() const {
-  return kernels::symbol(source, std::bit_cast<std::int64_t>(Packed{component, derivative, on_reference_cell}));
+  const auto flags = static_cast<std::uint8_t>(2 * static_cast<int>(side) + (on_reference_cell ? 1 : 0));
+  return kernels::symbol(source, std::bit_cast<std::int64_t>(Packed{component, derivative, flags}));
 }
 
 std::optional<Terminal> Terminal::of(const Node& node) {
   if (node->op != kernels::Op::symbol) return std::nullopt;
-  const auto [component, derivative, on_reference_cell] = std::bit_cast<Packed>(node->number);
-  return Terminal{std::static_pointer_cast<const Source>(node->referent), component, derivative,
-                  on_reference_cell != 0};
+  const auto [component, derivative, flags] = std::bit_cast<Packed>(node->number);
+  return Terminal{std::static_pointer_cast<const Source>(node->referent), component, derivative, flags % 2 != 0,
+                  static_cast<Side>(flags / 2)};
 }
 
 std::optional<ScalarElement> element_of(const Terminal& terminal, const Scope& scope) {
@@ -68,6 +71,23 @@ std::optional<ScalarElement> element_of(const Terminal& terminal, const Scope& s
 bool holds(std::span<const Node> roots, Kind kind) {
   return std::ranges::any_of(kernels::post_order(roots),
                              [&](const Node& node) { return node->referent == Source::shared(kind); });
+}
+
+bool holds_restriction(std::span<const Node> roots) {
+  return std::ranges::any_of(kernels::post_order(roots), [](const Node& node) {
+    return node->op == kernels::Op::symbol && Terminal::of(node)->side != Side::none;
+  });
+}
+
+std::vector<Node> restricted(std::span<const Node> roots, Side side) {
+  return kernels::rewrite(roots, [&](const Node& node, std::vector<Node> operands) {
+    auto terminal = Terminal::of(node);
+    if (!terminal || terminal->source->kind == Kind::constant || side == Side::none)
+      return rebuilt(node, std::move(operands));
+    if (terminal->side != Side::none) fail("an expression cannot be restricted twice; avg and jump restrict it too");
+    terminal->side = side;
+    return terminal->node();
+  });
 }
 
 std::vector<std::shared_ptr<const Source>> inputs_of(std::span<const Node> roots) {
@@ -99,11 +119,10 @@ Expr terminal_expr(const std::shared_ptr<const Source>& source, const FunctionSp
 std::vector<Node> spatial_derivatives(std::span<const Node> entries, int axis) {
   return kernels::differentiate(entries, [axis](const Node& node) -> std::optional<Node> {
     const auto terminal = Terminal::of(node);
-    if (!terminal) return std::nullopt;
+    if (!terminal || terminal->source->is_shape()) return std::nullopt;  // cells are straight
     switch (terminal->source->kind) {
       case Kind::coordinate:
         return kernels::literal(terminal->component == axis ? 1 : 0);
-      case Kind::normal:  // facets are flat
       case Kind::constant:
         return std::nullopt;
       default:

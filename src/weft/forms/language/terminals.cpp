@@ -44,6 +44,13 @@ SpatialCoordinate::SpatialCoordinate(const Mesh& mesh) : Expr(geometric_vector(K
 
 FacetNormal::FacetNormal(const Mesh& mesh) : Expr(geometric_vector(Kind::normal, mesh)) {}
 
+CellVolume::CellVolume(const Mesh& mesh) : Expr(terminal_expr(Source::shared(Kind::cell_volume), Shape{}, {mesh})) {}
+
+CellDiameter::CellDiameter(const Mesh& mesh)
+    : Expr(terminal_expr(Source::shared(Kind::cell_diameter), Shape{}, {mesh})) {}
+
+FacetArea::FacetArea(const Mesh& mesh) : Expr(terminal_expr(Source::shared(Kind::facet_area), Shape{}, {mesh})) {}
+
 Constant::Constant(std::initializer_list<double> values)
     : Constant(values.size() == 1 ? Shape{} : Shape{static_cast<int>(values.size())}, std::vector(values)) {}
 

@@ -28,6 +28,22 @@ struct FacetNormal : Expr {
   explicit FacetNormal(const Mesh& mesh);
 };
 
+/// The length, area or volume of the cell.
+struct CellVolume : Expr {
+  explicit CellVolume(const Mesh& mesh);
+};
+
+/// The length of the cell's longest edge.
+struct CellDiameter : Expr {
+  explicit CellDiameter(const Mesh& mesh);
+};
+using CellSize = CellDiameter;
+
+/// The length or area of the facet that is integrated over; 1 for a point.
+struct FacetArea : Expr {
+  explicit FacetArea(const Mesh& mesh);
+};
+
 /// A value that can change without anything being compiled again. Copies share it. All ranks must give the same values.
 class Constant : public Expr {
  public:

@@ -6,8 +6,21 @@
 
 namespace weft {
 
+namespace {
+
+Element with_vector_shapes(Element element, const Mesh& mesh) {
+  for (Field& field : element.fields) {
+    if (field.scalar.is_nodal()) continue;
+    if (mesh.dimension() < 2) fail("{} needs a mesh of two or three dimensions", to_string(element));
+    field.shape = {mesh.geometric_dimension()};
+  }
+  return element;
+}
+
+}  // namespace
+
 FunctionSpace::FunctionSpace(const Mesh& mesh, const Element& element)
-    : mesh_(mesh), layout_(&layout_of(mesh, element)), element_(element) {}
+    : mesh_(mesh), layout_(&layout_of(mesh, with_vector_shapes(element, mesh))), element_(layout_->element) {}
 
 std::int64_t FunctionSpace::dim() const {
   return is_part() ? world().sum<std::int64_t>(std::ssize(owned_unknowns()))
@@ -16,6 +29,10 @@ std::int64_t FunctionSpace::dim() const {
 
 FunctionSpace FunctionSpace::sub(int index) const {
   const Field& first = element_.fields[0];
+  if (!element_.is_mixed() && !element_.is_nodal()) {
+    fail("the components of {} share their unknowns, so they are no spaces; u[i] gives one as an expression",
+         to_string(element_));
+  }
   const int parts = element_.is_mixed()   ? static_cast<int>(element_.fields.size())
                     : first.shape.empty() ? 0
                                           : first.shape[0];

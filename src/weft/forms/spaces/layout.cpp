@@ -35,19 +35,20 @@ struct CellPattern {
 CellPattern cell_pattern(CellType cell, const Element& element) {
   CellPattern pattern;
   for (const ScalarElement component : element.components()) {
-    pattern.placements.push_back({pattern.arity, 1});
-    pattern.arity += ReferenceElement::get(cell, component).node_count();
+    const bool shares_unknowns = component.axis > 0;
+    pattern.placements.push_back(shares_unknowns ? pattern.placements.back() : Layout::Placement{pattern.arity, 1});
+    pattern.arity += shares_unknowns ? 0 : ReferenceElement::get(cell, component).node_count();
   }
   for (int dim = 0; dim <= dimension(cell); ++dim) {
     for (int entity = 0; entity < std::ssize(entity_vertices(cell, dim)); ++entity) {
       std::vector<int> entries;
       int first_component = 0;
-      for (const auto& [scalar, shape] : element.fields) {
-        for (const int node : ReferenceElement::get(cell, scalar).entity_nodes(dim, entity)) {
-          for (int c = 0; c < entry_count(shape); ++c)
+      for (const Field& field : element.fields) {
+        for (const int node : ReferenceElement::get(cell, field.scalar).entity_nodes(dim, entity)) {
+          for (int c = 0; c < field.copies(); ++c)
             entries.push_back(pattern.placements[first_component + c].start + node);
         }
-        first_component += entry_count(shape);
+        first_component += entry_count(field.shape);
       }
       if (!entries.empty()) pattern.entities.push_back({dim, entity, std::move(entries)});
     }
@@ -176,7 +177,7 @@ Layout make_layout(const Mesh& mesh, const Element& element) {
   const Element scalar{{{element.fields.at(0).scalar, {}}}};
   const bool uniform =
       std::ranges::all_of(element.fields, [&](const Field& field) { return field.scalar == scalar.fields[0].scalar; });
-  if (uniform && element != scalar) return blocked_layout(layout_of(mesh, scalar), element);
+  if (uniform && element.is_nodal() && element != scalar) return blocked_layout(layout_of(mesh, scalar), element);
   return element == Lagrange(1) ? vertex_layout(mesh, element) : Numbering(mesh, element).layout(element);
 }
 

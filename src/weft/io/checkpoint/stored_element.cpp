@@ -3,12 +3,11 @@
 #include <weft/base/fail.hpp>
 #include <weft/forms/elements/reference_element.hpp>
 
+#include <array>
 #include <cmath>
 
 namespace weft::checkpointing {
 namespace {
-
-constexpr const char* lagrange_family = "Lagrange";
 
 std::string spacing_name(NodeSpacing spacing) {
   switch (spacing) {
@@ -34,6 +33,24 @@ std::vector<double> node_points(const EntityKind& kind, ScalarElement element) {
   return points;
 }
 
+/// Moments lie nowhere, so each is known by its basis function: component j at a point of its own, for each j.
+std::vector<double> basis_samples(const EntityKind& kind, ScalarElement element) {
+  constexpr std::array points{0.21, 0.13, 0.37, 0.43, 0.29, 0.11, 0.07, 0.53, 0.19};
+  const std::vector<int>& nodes = ReferenceElement::get(kind.cell_type(), element).entity_nodes(kind.dimension(), 0);
+  const int dim = dimension(kind.cell_type());
+  std::vector<double> samples(nodes.size() * dim);
+  for (element.axis = 0; element.axis < dim; ++element.axis) {
+    const std::vector<double> values =
+        ReferenceElement::get(kind.cell_type(), element).evaluate(std::span(points).subspan(3 * element.axis, dim));
+    for (std::size_t k = 0; k < nodes.size(); ++k) samples[k * dim + element.axis] = values[nodes[k]];
+  }
+  return samples;
+}
+
+std::vector<double> node_marks(const EntityKind& kind, ScalarElement element) {
+  return element.is_nodal() ? node_points(kind, element) : basis_samples(kind, element);
+}
+
 std::string nodes_attribute(const EntityKind& kind) { return kind.name() + "_nodes"; }
 
 }  // namespace
@@ -43,36 +60,41 @@ int nodes_inside(const EntityKind& kind, ScalarElement element) {
 }
 
 hdf5::Attributes describe(ScalarElement element, const Mesh& mesh) {
-  const auto [degree, spacing] = element;  // names every member, so that a new one cannot go unsaved
+  const auto [degree, spacing, family, axis] = element;  // names every member, so that a new one cannot go unsaved
   hdf5::Attributes attributes{
-      {"family", lagrange_family}, {"degree", std::int64_t{degree}}, {"spacing", spacing_name(spacing)}};
+      {"family", name(family)}, {"degree", std::int64_t{degree}}, {"spacing", spacing_name(spacing)}};
   for (const EntityKind& kind : EntityKind::all(mesh)) {
-    if (nodes_inside(kind, element) > 0) attributes.emplace_back(nodes_attribute(kind), node_points(kind, element));
+    if (nodes_inside(kind, element) > 0) attributes.emplace_back(nodes_attribute(kind), node_marks(kind, element));
   }
   return attributes;
 }
 
 ScalarElement stored_element(const hdf5::Reader& file, const std::string& path) {
   const std::string family = file.text(path, "family");
-  if (family != lagrange_family) fail("this version of Weft does not know the element family '{}'", family);
+  constexpr std::array families{Family::lagrange, Family::discontinuous, Family::raviart_thomas,
+                                Family::brezzi_douglas_marini, Family::nedelec};
+  const auto* const named = std::ranges::find_if(families, [&](Family known) { return name(known) == family; });
+  if (named == families.end()) fail("this version of Weft does not know the element family '{}'", family);
   const std::string spacing = file.text(path, "spacing");
   const auto degree = file.number<std::int64_t>(path, "degree");
   for (const NodeSpacing known : {NodeSpacing::lobatto, NodeSpacing::equispaced}) {
     if (spacing != spacing_name(known) || !std::in_range<int>(degree)) continue;
-    return Lagrange(static_cast<int>(degree), {}, known).fields[0].scalar;
+    return element_of_family(*named, static_cast<int>(degree), {}, known).fields[0].scalar;
   }
-  fail("this version of Weft does not know Lagrange elements of degree {} with the spacing '{}'", degree, spacing);
+  fail("this version of Weft does not know {} elements of degree {} with the spacing '{}'", family, degree, spacing);
 }
 
 std::vector<int> stored_node_order(const hdf5::Reader& file, const std::string& path, ScalarElement element,
                                    const EntityKind& kind) {
-  const std::vector<double> ours = node_points(kind, element),
+  const std::vector<double> ours = node_marks(kind, element),
                             stored = file.numbers<double>(path, nodes_attribute(kind));
-  const int nodes = nodes_inside(kind, element), dim = kind.dimension();
+  const int nodes = nodes_inside(kind, element),
+            dim = element.is_nodal() ? kind.dimension() : dimension(kind.cell_type());
+  const double tolerance = element.is_nodal() ? 1e-12 : 1e-9;
   const auto coincide = [&](int our_node, int stored_node) {
     return std::ranges::equal(std::span(ours).subspan(our_node * dim, dim),
                               std::span(stored).subspan(stored_node * dim, dim),
-                              [](double x, double y) { return std::abs(x - y) <= 1e-12; });
+                              [&](double x, double y) { return std::abs(x - y) <= tolerance; });
   };
   std::vector<int> order;
   for (int node = 0; node < nodes; ++node) {

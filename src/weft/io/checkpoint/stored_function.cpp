@@ -12,7 +12,7 @@ constexpr const char* elements_path = "/elements";
 std::string element_path(std::int64_t index) { return fmt::format("{}/{}", elements_path, index); }
 
 hdf5::Extents extents_on(const EntityKind& kind, const Field& field) {
-  return {kind.order().size(), nodes_inside(kind, field.scalar), entry_count(field.shape)};
+  return {kind.order().size(), nodes_inside(kind, field.scalar), field.copies()};
 }
 
 FunctionSpace field_of(const FunctionSpace& space, int field) {
@@ -22,7 +22,7 @@ FunctionSpace field_of(const FunctionSpace& space, int field) {
 /// The unknowns of a space with one field, with shape (owned entities, nodes inside one, components).
 std::vector<std::int32_t> unknowns_on(const EntityKind& kind, const FunctionSpace& field) {
   const ScalarElement element = field.element().fields[0].scalar;
-  const int components = field.component_count();
+  const int components = field.element().fields[0].copies();
   const std::size_t width = nodes_inside(kind, element) * components;
   std::vector<const ReferenceElement*> references;
   for (const CellBlock& block : field.mesh().blocks())
@@ -113,7 +113,7 @@ void LoadedFunction::copy_to(const Function& target) const {
   for (const Piece& piece : pieces_) {
     const FunctionSpace field = field_of(target.space(), piece.field);
     const std::vector<std::int32_t> unknowns = unknowns_on(piece.kind, field);
-    const std::size_t components = field.component_count(), width = piece.node_order.size() * components;
+    const std::size_t components = field.element().fields[0].copies(), width = piece.node_order.size() * components;
     auto unknown = unknowns.begin();
     for (std::size_t row = 0; row < unknowns.size(); row += width) {
       for (const int node : piece.node_order) {

@@ -8,7 +8,7 @@
 namespace weft::solvers {
 
 std::vector<FunctionSpace> fields_of(const FunctionSpace& space) {
-  if (space.shape().empty()) return {space};
+  if (space.shape().empty() || (!space.element().is_mixed() && !space.element().is_nodal())) return {space};
   const int count = space.element().is_mixed() ? static_cast<int>(space.element().fields.size()) : space.shape()[0];
   std::vector<FunctionSpace> fields;
   fields.reserve(count);

@@ -7,10 +7,7 @@
 namespace weft::solvers {
 
 FormMatrix::FormMatrix(Form form, std::vector<DirichletBC> conditions, MatrixFormat format, std::string name)
-    : form_(std::move(form)),
-      conditions_(std::move(conditions)),
-      name_(std::move(name)),
-      matrix_(form_.test_space(), form_.trial_space(), format) {}
+    : form_(std::move(form)), conditions_(std::move(conditions)), name_(std::move(name)), matrix_(form_, format) {}
 
 void FormMatrix::update() {
   const std::uint64_t version = input_version(form_);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <weft/forms/spaces/layout.hpp>
+
+#include <optional>
+
+namespace weft {
+
+/// A layout's nodes as interior facets reach them. On several ranks, a facet's cell may lie on another rank, so its
+/// nodes are in a wider set: the same owned ones and ghosts, and then more ghosts. Forms without such integrals never
+/// pay for those.
+struct FacetLayout {
+  op2::Map facet_nodes;  ///< those of a facet's first cell, and then those of its second
+  op2::Map cell_nodes;
+
+  /// Between the owned nodes of the two sets, where these differ.
+  struct Bridge {
+    op2::Map to_narrow, to_wide;
+  };
+  std::optional<Bridge> bridge;
+};
+
+/// Made on first use, and kept by the mesh. Collective.
+const FacetLayout& facet_layout_of(const Mesh& mesh, const Layout& layout);
+
+}  // namespace weft
