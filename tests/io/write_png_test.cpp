@@ -37,6 +37,13 @@ TEST(ParallelRaster, SamplesAHighOrderFieldExactlyAndLeavesNoGaps) {
   for_each_sample(raster, [&](double x, double y, double value) { EXPECT_NEAR(value, exact({x, y}), 1e-12); });
 }
 
+TEST(ParallelRaster, KeepsAJumpSharp) {
+  const Function f(FunctionSpace(rectangle(2, 1, {-1, 2}, {1, 3}), DG(0)));
+  const Raster raster =
+      io::rasterise(io::NodalGrid({f.interpolate(sign(SpatialCoordinate(f.space().mesh())[0]))}), false, 40);
+  for_each_sample(raster, [&](double x, double, double value) { EXPECT_NEAR(value, x < 0 ? -1 : 1, 1e-12); });
+}
+
 TEST(ParallelRaster, ShowsMagnitudesAndHoles) {
   const Mesh plate = read_mesh(data_file("fem/meshes/plate.msh"));
   const Function f(FunctionSpace(plate, Lagrange(1, {2})));

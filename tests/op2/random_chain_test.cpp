@@ -196,6 +196,7 @@ TEST(ParallelRandomChains, EveryScheduleGivesTheSerialResult) {
 struct Use {
   int loop, tile, colour;
   bool writes;
+  bool only_adds = false;
 };
 
 // Works from the maps and the reported tiles alone, element by element.
@@ -206,7 +207,8 @@ std::string fault_in(const std::map<std::pair<int, int>, std::vector<Use>>& uses
         if (a.loop > b.loop || a.tile == b.tile || (!a.writes && !b.writes)) continue;
         if (a.colour == b.colour) return "two tiles of one colour race";
         const bool b_runs_first = b.tile != TiledLoop::late && (a.tile == TiledLoop::late || b.colour < a.colour);
-        if (a.loop < b.loop && b_runs_first) return "a loop overtakes one that it depends on";
+        if (a.loop < b.loop && b_runs_first && !(a.only_adds && b.only_adds))
+          return "a loop overtakes one that it depends on";
       }
     }
   }
@@ -243,7 +245,7 @@ TEST(ParallelRandomChains, TilesKeepEveryDependenceAndColoursHaveNoRace) {
             const bool mapped = writes ? move.writes_through_map() : move.reads_through_map();
             for (const std::int32_t target : mapped ? map.row(e) : std::span(&e, 1)) {
               uses[{writes ? move.target() : move.source(), target}].push_back(
-                  {position, tiles[e], colours[e], writes});
+                  {position, tiles[e], colours[e], writes, writes && move.action == Action::scatter});
               ASSERT_TRUE(!mapped || target < map.to().size() || tiles[e] == TiledLoop::late);
             }
           }

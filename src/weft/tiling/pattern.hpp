@@ -42,6 +42,7 @@ struct Touch {
   int array;
   const BlockMap* map;  ///< null where each block reaches the block of its own number
   bool writes;
+  bool only_adds = false;  ///< so that it need not wait for others that only add
   bool operator==(const Touch&) const = default;
 
   template <class Visit>

@@ -73,9 +73,9 @@ class Homes {
   std::vector<std::vector<int>> of_loops_, of_sets_;
 };
 
-// The latest tiles that have written a block, and that have used it in any way.
+// The latest tiles that have written a block, that have used it in any way, and that have done other than add to it.
 struct Latest {
-  int writer = 0, user = 0;
+  int writer = 0, user = 0, non_adder = 0;
 };
 
 }  // namespace
@@ -88,7 +88,7 @@ std::vector<std::vector<int>> project(const ChainPattern& chain, int seed, const
   for (int array = 0; array < std::ssize(latest); ++array) {
     if (latest[array].empty()) continue;
     std::fill(latest[array].begin() + chain.set_of(array).blocking.owned_blocks(), latest[array].end(),
-              Latest{late, late});
+              Latest{late, late, late});
   }
   for (const LoopPattern& loop : chain.loops) {
     for (const Touch& touch : loop.touches) is_changed[touch.array] = is_changed[touch.array] || touch.writes;
@@ -99,7 +99,7 @@ std::vector<std::vector<int>> project(const ChainPattern& chain, int seed, const
       if (latest[array].empty()) continue;
       for (const std::int32_t mirror : chain.set_of(array).mirrors) {
         Latest& known = latest[array][mirror / chain.set_of(array).blocking.grain];
-        known = {writes ? late : known.writer, late};
+        known = {writes ? late : known.writer, late, late};
       }
     }
   };
@@ -111,7 +111,7 @@ std::vector<std::vector<int>> project(const ChainPattern& chain, int seed, const
       if (!is_changed[touch.array] && (touch.map == nullptr || chain.set_of(touch.array).blocking.ghosts == 0))
         continue;
       const Latest* known = latest[touch.array].data();
-      const auto bound = touch.writes ? &Latest::user : &Latest::writer;
+      const auto bound = touch.only_adds ? &Latest::non_adder : touch.writes ? &Latest::user : &Latest::writer;
       for (std::int32_t block = 0; int& tile : tiles[k]) {
         touch.for_each_target(block++, [&](std::int32_t target) { tile = std::max(tile, known[target].*bound); });
       }
@@ -122,6 +122,7 @@ std::vector<std::vector<int>> project(const ChainPattern& chain, int seed, const
       for (std::int32_t block = 0; const int tile : tiles[k]) {
         touch.for_each_target(block++, [&](std::int32_t target) {
           known[target].user = std::max(known[target].user, tile);
+          if (!touch.only_adds) known[target].non_adder = std::max(known[target].non_adder, tile);
           if (touch.writes) known[target].writer = std::max(known[target].writer, tile);
         });
       }

@@ -50,9 +50,11 @@ Pullback::Pullback(const KernelInterface& interface)
     : scope_(interface.scope()),
       cell_(interface.cell()),
       dimension_(dimension(cell_)),
-      scale_(abs(det(jacobian(Side::none))).entries()[0]) {
+      scale_(abs(det(jacobian(Side::none))).entries()[0]),
+      inverses_{inv(jacobian(Side::none))} {
+  if (interface.cell_count() == 2) inverses_.push_back(inv(jacobian(Side::minus)));
   if (!interface.facet()) return;
-  const Expr outward = dot(reference_normal(interface), inv(jacobian(Side::none)));  // Nanson's formula
+  const Expr outward = dot(reference_normal(interface), inverses_[0]);  // Nanson's formula
   const Expr length = sqrt(inner(outward, outward));
   normal_ = outward / length;
   scale_ = scale_ * length.entries()[0];
@@ -123,8 +125,7 @@ Node Pullback::pulled_back(Terminal terminal) const {
   if (terminal.source->kind == Kind::constant) return terminal.node();
   if (terminal.source->is_shape()) return shape_value(terminal);
   Node value = undifferentiated(terminal);
-  if (terminal.order() == 0) return value;
-  const Expr inverse = inv(jacobian(terminal.side));
+  const Expr& inverse = inverses_[terminal.side == Side::minus ? 1 : 0];
   for (int axis = 0; axis < dimension_; ++axis) {
     for (int order = 0; order < terminal.derivative[axis]; ++order) {
       Node derivative = kernels::literal(0);

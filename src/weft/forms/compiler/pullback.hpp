@@ -39,6 +39,7 @@ class Pullback {
   int dimension_;
   std::optional<Expr> normal_;  // out of the first cell
   kernels::Node scale_;
+  std::vector<Expr> inverses_;  // of each cell's Jacobian
 };
 
 }  // namespace weft

@@ -43,11 +43,9 @@ class Sampler {
   void sample_cells(int block) {
     const ReferenceElement& element = grid_.element(block);
     const op2::Map& cell_nodes = grid_.cell_nodes(block);
-    const std::array corners{element.entity_nodes(0, 0)[0], element.entity_nodes(0, 1)[0],
-                             element.entity_nodes(0, 2)[0]};
     for (std::int32_t cell = 0, count = cell_nodes.from().size(); cell < count; ++cell) {
       const auto nodes = cell_nodes.row(cell);
-      cover_triangle(element, nodes, place(nodes[corners[0]]), place(nodes[corners[1]]), place(nodes[corners[2]]));
+      cover_triangle(element, nodes, place(nodes[0]), place(nodes[1]), place(nodes[2]));  // the corners come first
     }
     evaluate_hits(element);
   }

@@ -24,11 +24,14 @@ void Call::describe(std::string& key) const {
 }
 
 double Call::element_seconds() const {
-  constexpr double flop_seconds = 25e-12, direct_seconds = 50e-12, mapped_seconds = 120e-12;
+  constexpr double flop_seconds = 25e-12, direct_seconds = 50e-12, mapped_seconds = 120e-12, matrix_seconds = 600e-12;
   constexpr double callable_factor = 3;  // its flops are unknown, and it is not vectorised
   double moving = flop_seconds;
   for (const Arg& arg : loop.args)
-    moving += arg.is_global() ? 0 : arg.size() * (arg.map ? mapped_seconds : direct_seconds);
+    moving += arg.is_global() ? 0
+                              : arg.size() * (arg.matrix ? matrix_seconds
+                                              : arg.map  ? mapped_seconds
+                                                         : direct_seconds);
   return kernel ? moving + flop_seconds * kernel->flops() : is_callable() ? callable_factor * moving : moving;
 }
 

@@ -83,20 +83,22 @@ tiling::LoopPattern Patterns::pattern_of(const Call& call, const Exchange& excha
                               .subset = block_map(elements, nullptr),
                               .sent_before = exchange.updates,
                               .element_seconds = call.element_seconds()};
-  const auto touch = [&](int array, const tiling::BlockMap* map, bool writes) {
+  const auto touch = [&](int array, const tiling::BlockMap* map, Access access) {
+    const bool writes = access != Access::read, only_adds = access == Access::inc;
     const auto same = [&](const tiling::Touch& other) { return other.array == array && other.map == map; };
     const auto known = std::ranges::find_if(pattern.touches, same);
-    if (known == pattern.touches.end()) return pattern.touches.push_back({array, map, writes});
+    if (known == pattern.touches.end()) return pattern.touches.push_back({array, map, writes, only_adds});
     known->writes = known->writes || writes;
+    known->only_adds = known->only_adds && only_adds;
   };
   for (const Arg& arg : call.loop.args) {
     if (arg.is_global()) continue;
-    touch(numbers(arg), arg.map ? block_map(elements, &*arg.map) : pattern.subset, arg.changes());
+    touch(numbers(arg), arg.map ? block_map(elements, &*arg.map) : pattern.subset, arg.access);
     if (!arg.map) continue;
     const auto [known, is_new] = map_arrays_.emplace(arg.map->serial(), arrays_.size());
     if (is_new)
       arrays_.push_back({pattern.set, 1.0 * arg.map->values().size_bytes() / std::max(1, elements.set().size())});
-    touch(known->second, pattern.subset, false);
+    touch(known->second, pattern.subset, Access::read);
   }
   for (const auto& [data, access] : exchange.openings) {
     if (!reduces(access)) pattern.sent_before.push_back(data);  // its mirrors are copied then

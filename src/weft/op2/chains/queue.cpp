@@ -59,21 +59,21 @@ void remove_from(std::size_t first) {
 }
 
 // If the plan cannot be made, as when the compiler is missing, the loops stay in the queue and nothing is lost.
-void run_chosen(const Scheduling* setting) {
+void run_chosen(bool have_waited) {
   static std::vector<const Call*> chain;
   chain.clear();
   for (std::size_t k = 0; k < queue.calls.size(); ++k) {
     if (queue.fates[k] == Fate::runs) chain.push_back(&queue.calls[k]);
   }
   if (chain.empty()) return remove_settled();
-  const PlannedChain planned(chain, setting, queue.marked.has_value());
+  const PlannedChain planned(chain, is_lazy() ? &setting_in_force() : nullptr, queue.marked.has_value());
   queue.is_running = true;
   try {
     planned.run();
   } catch (...) {
     queue.is_running = false;
     // A loop that ran at once has done what a plain one would have. Queued ones have left later calls waiting on them.
-    if (setting != nullptr) {
+    if (have_waited) {
       const std::size_t first = chain.front() - queue.calls.data();
       for (std::size_t k = 0; k < queue.calls.size(); ++k) {
         if (k > first && queue.fates[k] == Fate::waits) queue.fates[k] = Fate::dropped;
@@ -94,7 +94,7 @@ void run_first(std::size_t count) {
   queue.fates.assign(count, Fate::runs);
   queue.fates.resize(queue.calls.size(), Fate::waits);
   drop_dead_loops(queue.calls, queue.fates);
-  run_chosen(&setting_in_force());
+  run_chosen(true);
 }
 
 // Stops after a whole number of repeats, so that the next chain is the same and has the same plan.
@@ -153,7 +153,7 @@ void run_at_once(std::span<Call> calls) {
   queue.fates.assign(earlier, Fate::waits);
   queue.fates.resize(queue.calls.size(), Fate::runs);
   try {
-    run_chosen(nullptr);
+    run_chosen(false);
   } catch (...) {
     remove_from(earlier);
     throw;
@@ -200,7 +200,7 @@ void complete_for(const Storage& storage, Access access) {
   }
   choose_dependences(queue.calls, queue.fates);
   if (std::ranges::count(queue.fates, Fate::runs) > 1) drop_dead_loops(queue.calls, queue.fates);
-  run_chosen(&setting_in_force());
+  run_chosen(true);
 }
 
 void leave_copy_in_queue(Storage& global) {
