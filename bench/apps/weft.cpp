@@ -23,7 +23,7 @@ json poisson(const json& spec) {
   const TestFunction v(V);
   const SpatialCoordinate x(mesh);
   const Function solution(V);
-  sparsity_of(V, V);
+  sparsity_of(V, V, Coupling::cells);
   const double setup_seconds = clock.seconds();
 
   const SolveReport report = solve(inner(grad(u), grad(v)) * dx == (1 + x[0] * x[1]) * v * dx, solution,

@@ -11,7 +11,7 @@
 namespace weft {
 namespace {
 
-double size_of(const Expr& a, const Measure& measure = dx) { return std::sqrt(assemble_scalar(inner(a, a) * measure)); }
+double size_of(const Expr& a, const Measure& measure = dx) { return norm(a, Norm::L2, measure); }
 
 // Each component is another full polynomial of the degree.
 Expr polynomial_field(const Mesh& mesh, int degree) {
@@ -84,6 +84,15 @@ TEST(ParallelFamilies, ConditionsHoldOnlyTheTraceThatIsContinuous) {
   EXPECT_LT(normal, 1e-12);
   EXPECT_GT(tangential, 0.1);
   EXPECT_LT(miss_of(N1curl(2)).second, 1e-12);
+}
+
+// Interpolation into RT commutes with the divergence, and that of a quadratic is exact in moments.
+TEST(ParallelFamilies, ProjectLikeAnyOther) {
+  const Mesh mesh = test::unit_meshes()[1];
+  const Expr field = polynomial_field(mesh, 2);
+  const Function flux = Function(FunctionSpace(mesh, RT(2))).interpolate(field);
+  EXPECT_LT(size_of(div(flux) - project(div(field), FunctionSpace(mesh, DG(1)))), 1e-11);
+  EXPECT_LT(errornorm(flux, project(flux, FunctionSpace(mesh, BDM(2))), Norm::Hdiv), 1e-10);
 }
 
 TEST(ParallelFamilies, MisuseIsRefused) {

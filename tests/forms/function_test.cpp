@@ -9,8 +9,6 @@
 namespace weft {
 namespace {
 
-double norm(const Expr& a) { return std::sqrt(assemble_scalar(pow(a, 2) * dx)); }
-
 std::vector<double> inside(const Mesh& mesh) {
   const std::vector point{0.31, 0.57, 0.83};
   return {point.begin(), point.begin() + mesh.dimension()};

@@ -66,7 +66,8 @@ std::map<std::string, fs::path> foreign_headers(const fs::path& start) {
     const fs::path file = pending.back();
     pending.pop_back();
     for (const fs::path& included : includes_of(file)) {
-      const bool is_standard = !included.has_extension() && !included.has_parent_path();
+      const bool is_standard =
+          (!included.has_extension() && !included.has_parent_path()) || included == "math.h" || included == "stdlib.h";
       if (!is_ours(included) && !is_standard) foreign.emplace(included, file);
       if (is_ours(included) && seen.insert(included).second) pending.push_back(included);
     }

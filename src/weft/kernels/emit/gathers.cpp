@@ -45,28 +45,20 @@ void gather(const Transfers& to, int argument, const DatBinding& dat, const Usag
   }
 }
 
-template <class Visit>
-void for_each_input(const Transfers& to, const Visit& visit) {
-  const std::vector<Usage> usages = loaded_entries(to.kernel);
-  for (int argument = 0; argument < std::ssize(usages); ++argument) {
-    const auto* dat = std::get_if<DatBinding>(&to.bindings.parameters[argument]);
-    if (dat != nullptr && used_count(usages[argument]) > 0) visit(argument, *dat, usages[argument]);
-  }
-}
-
 }  // namespace
 
 void emit_input_arrays(const Transfers& transfers) {
-  for_each_input(transfers, [&](int argument, const DatBinding&, const Usage& usage) {
-    const std::string type = c_type(transfers.kernel.parameters[argument].type, true);
-    transfers.frame.declare_array(transfers.code, fmt::format("in{}", argument), type, std::ssize(usage));
-  });
+  for_each_used<DatBinding>(
+      transfers.bindings, loaded_entries(transfers.kernel), [&](int argument, const DatBinding&, const Usage& usage) {
+        const std::string type = c_type(transfers.kernel.parameters[argument].type, true);
+        transfers.frame.declare_array(transfers.code, fmt::format("in{}", argument), type, std::ssize(usage));
+      });
 }
 
 void emit_gathers(const Transfers& transfers) {
-  for_each_input(transfers, [&](int argument, const DatBinding& dat, const Usage& usage) {
-    gather(transfers, argument, dat, usage);
-  });
+  for_each_used<DatBinding>(
+      transfers.bindings, loaded_entries(transfers.kernel),
+      [&](int argument, const DatBinding& dat, const Usage& usage) { gather(transfers, argument, dat, usage); });
 }
 
 }  // namespace weft::kernels

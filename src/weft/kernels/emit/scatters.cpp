@@ -145,15 +145,6 @@ void scatter_matrix(const Transfers& to, int argument, const MatBinding& mat, co
   }
 }
 
-template <class Visit>
-void for_each_reduced_global(const Transfers& to, const Visit& visit) {
-  const std::vector<Usage> usages = stored_entries(to.kernel);
-  for (int argument = 0; argument < std::ssize(usages); ++argument) {
-    const auto* global = std::get_if<GlobalBinding>(&to.bindings.parameters[argument]);
-    if (global != nullptr && used_count(usages[argument]) > 0) visit(argument, *global, usages[argument]);
-  }
-}
-
 }  // namespace
 
 void emit_scatters(const Transfers& transfers) {
@@ -172,24 +163,28 @@ void emit_scatters(const Transfers& transfers) {
 }
 
 void emit_lane_totals(const Transfers& transfers) {
-  for_each_reduced_global(transfers, [&](int argument, const GlobalBinding&, const Usage&) {
-    const Parameter& parameter = transfers.kernel.parameters[argument];
-    const ScalarType type = total_type(parameter);
-    const std::string start =
-        converted({c_literal(neutral_value<double>(parameter.access), type), type, false}, type, true);
-    transfers.frame.declare_array(transfers.code, fmt::format("total{}", argument), c_type(type, true), parameter.size);
-    for (int entry = 0; entry < parameter.size; ++entry)
-      transfers.code.line("total{}[{}] = {};", argument, entry, start);
-  });
+  for_each_used<GlobalBinding>(
+      transfers.bindings, stored_entries(transfers.kernel), [&](int argument, const GlobalBinding&, const Usage&) {
+        const Parameter& parameter = transfers.kernel.parameters[argument];
+        const ScalarType type = total_type(parameter);
+        const std::string start =
+            converted({c_literal(neutral_value<double>(parameter.access), type), type, false}, type, true);
+        transfers.frame.declare_array(transfers.code, fmt::format("total{}", argument), c_type(type, true),
+                                      parameter.size);
+        for (int entry = 0; entry < parameter.size; ++entry)
+          transfers.code.line("total{}[{}] = {};", argument, entry, start);
+      });
 }
 
 void emit_fold_of_lane_totals(const Transfers& transfers) {
-  for_each_reduced_global(transfers, [&](int argument, const GlobalBinding& global, const Usage& usage) {
-    transfers.code.line("#pragma GCC unroll {}", transfers.frame.lanes());
-    transfers.code.open("for (long l = 0; l < LANES; ++l)");
-    scatter_lane(transfers, argument, {global.pointer, static_cast<int>(usage.size())}, "total", "0", usage);
-    transfers.code.close();
-  });
+  for_each_used<GlobalBinding>(transfers.bindings, stored_entries(transfers.kernel),
+                               [&](int argument, const GlobalBinding& global, const Usage& usage) {
+                                 transfers.code.line("#pragma GCC unroll {}", transfers.frame.lanes());
+                                 transfers.code.open("for (long l = 0; l < LANES; ++l)");
+                                 scatter_lane(transfers, argument, {global.pointer, static_cast<int>(usage.size())},
+                                              "total", "0", usage);
+                                 transfers.code.close();
+                               });
 }
 
 }  // namespace weft::kernels

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/kernels/emit/binding.hpp>
 #include <weft/kernels/emit/code.hpp>
 #include <weft/kernels/kernel.hpp>
 
@@ -14,6 +15,15 @@ using Usage = std::vector<char>;
 std::vector<Usage> loaded_entries(const Kernel& kernel);
 std::vector<Usage> stored_entries(const Kernel& kernel);
 int used_count(std::span<const char> usage);
+
+/// Calls `visit(argument, binding, usage)` for each parameter with that kind of binding, of which something moves.
+template <class Kind, class Visit>
+void for_each_used(const Bindings& bindings, const std::vector<Usage>& usages, const Visit& visit) {
+  for (int argument = 0; argument < std::ssize(usages); ++argument) {
+    const auto* binding = std::get_if<Kind>(&bindings.parameters[argument]);
+    if (binding != nullptr && used_count(usages[argument]) > 0) visit(argument, *binding, usages[argument]);
+  }
+}
 
 /// Consecutive rows of a usage that are alike, and so can share a loop.
 struct Run {
