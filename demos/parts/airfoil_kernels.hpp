@@ -25,20 +25,20 @@ struct Gas {
   Real u, v, pressure;
 };
 
-auto gas_in(auto q) {
+auto gas_in(const auto& q) {
   const auto volume = 1.0 / q[0], u = volume * q[1], v = volume * q[2];
   return Gas{u, v, (heat_ratio - 1) * (q[3] - 0.5 * (u * q[1] + v * q[2]))};
 }
 
 /// Through an edge whose normal is (dy, -dx).
-auto flux(auto q, auto dx, auto dy) {
+auto flux(const auto& q, const auto& dx, const auto& dy) {
   const auto [u, v, p] = gas_in(q);
   const auto w = u * dy - v * dx;
   return std::array{q[0] * w, q[1] * w + p * dy, q[2] * w - p * dx, (q[3] + p) * w};
 }
 
 /// The mean of two states' fluxes, with enough diffusion to be stable.
-auto smoothed_flux(auto q1, auto q2, auto dx, auto dy, auto rate) {
+auto smoothed_flux(const auto& q1, const auto& q2, const auto& dx, const auto& dy, const auto& rate) {
   auto f = flux(q1, dx, dy);
   const auto f2 = flux(q2, dx, dy);
   for (int n = 0; n < 4; ++n) f[n] = 0.5 * (f[n] + f2[n]) + rate * (q1[n] - q2[n]);

@@ -208,6 +208,7 @@ TEST_F(ParallelVtkWriter, AFailedWriteThrowsChangesNothingAndCanBeRepeated) {
   for (const fs::path& file : {files[1], files[2]}) VtkWriter(file).write({u});
   const auto before = contents_of(scratch.path());
   u.interpolate(1);
+  op2::complete();  // or the compiler would be the one to meet the full disk
   EXPECT_ERROR((FullDisk(), writer.write(1, {u})), "cannot write", "step_000001", "File too large");
   for (const fs::path& file : files) EXPECT_ERROR((FullDisk(), VtkWriter(file).write({u})), "File too large");
   EXPECT_TRUE(contents_of(scratch.path()) == before);

@@ -64,6 +64,12 @@ struct PointInCell {
   std::array<double, 3> reference;
 };
 
+/// Where the points that ranks have asked for lie.
+struct PointRoute {
+  std::vector<PointInCell> places;  ///< in this rank's cells
+  op2::Halo halo;                   ///< its mirrors are those places, and its ghosts this rank's points that were found
+};
+
 /// What a tagged group is called. The name may be empty, and several groups may share it.
 struct GroupLabel {
   int number;
@@ -129,6 +135,9 @@ class Mesh {
   /// Finds a point that all ranks give. Exactly one rank gets a cell, chosen independently of the partition; none does
   /// if the point is outside.
   std::optional<PointInCell> locate(std::span<const double> point) const;
+
+  /// The same for any number of points, of which each rank gives its own.
+  PointRoute locate_all(std::span<const std::array<double, 3>> points) const;
 
   /// This rank's share of the mesh as it is now, for from_slices(). Each cell, vertex and member of a group is on one
   /// rank, and every rank lists every block and group. Cells and vertices keep their local order.

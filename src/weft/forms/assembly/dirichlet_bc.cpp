@@ -1,5 +1,6 @@
 #include <weft/forms/assembly/dirichlet_bc.hpp>
 
+#include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/forms/assembly/interpolation.hpp>
 #include <weft/forms/elements/reference_element.hpp>
@@ -11,7 +12,7 @@ namespace weft {
 namespace {
 
 // Marking through a loop also reaches owners that touch only a corner or an edge of the facets.
-std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const Tags& tags) {
+std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const std::vector<CellEntities>& entities) {
   const Mesh& mesh = space.mesh();
   const Layout& layout = space.layout();
   for (const Field& field : space.element().fields) {
@@ -23,12 +24,12 @@ std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const Tags& ta
   }
   const int block_size = layout.block_size;
   const op2::Dat<std::int32_t> marks(layout.nodes, block_size, "marks");
-  for (const FacetGroup& group : mesh.facets(tags)) {
+  for (const CellEntities& group : entities) {
     std::vector<int> entries;
     for (int component = space.first_component(); const ScalarElement element : space.element().components()) {
       const auto [start, stride] = layout.placements[group.block][component++];
       const ReferenceElement& reference = ReferenceElement::get(mesh.blocks()[group.block].type, element);
-      for (const int node : reference.closure_nodes(mesh.dimension() - 1, group.local_facet)) {
+      for (const int node : reference.closure_nodes(group.dim, group.local)) {
         entries.push_back(start + stride * node);
       }
     }
@@ -45,11 +46,11 @@ std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const Tags& ta
   return unknowns;
 }
 
-std::vector<op2::Subset> cells_on(const Mesh& mesh, const Tags& tags) {
+std::vector<op2::Subset> cells_on(const Mesh& mesh, const std::vector<CellEntities>& entities) {
   std::vector<op2::Subset> subsets;
   for (int block = 0; block < std::ssize(mesh.blocks()); ++block) {
     std::vector<std::int32_t> cells;
-    for (const FacetGroup& group : mesh.facets(tags)) {
+    for (const CellEntities& group : entities) {
       for (std::int32_t k = 0; group.block == block && k < group.cells.size(); ++k) cells.push_back(group.cells[k]);
     }
     subsets.emplace_back(mesh.blocks()[block].cells, std::move(cells));
@@ -69,11 +70,16 @@ void require_space(const DirichletBC& condition, const FunctionSpace& space) {
 }  // namespace
 
 struct DirichletBC::State {
-  State(const FunctionSpace& space, const Tags& tags, std::function<Expr()> value)
+  State(const FunctionSpace& space, const std::vector<CellEntities>& entities, std::function<Expr()> value)
       : space(space),
-        unknowns(unknowns_on(space, tags)),
-        cells(cells_on(space.mesh(), tags)),
-        value(std::move(value)) {}
+        unknowns(unknowns_on(space, entities)),
+        cells(cells_on(space.mesh(), entities)),
+        value(std::move(value)) {
+    if (!entities.empty() && !world().any(!unknowns.empty())) {
+      fail("{} has no unknown where a Dirichlet condition is to hold; it needs whole edges or faces",
+           to_string(space.element()));
+    }
+  }
 
   FunctionSpace space;
   std::vector<std::int32_t> unknowns;
@@ -82,13 +88,20 @@ struct DirichletBC::State {
 };
 
 DirichletBC::DirichletBC(const FunctionSpace& space, const Expr& value, const Tags& tags)
-    : state_(std::make_shared<const State>(
-          space, tags, [checked = checked_value("DirichletBC", space, value)] { return checked; })) {}
+    : DirichletBC(select_entities(space.mesh(), tags), space, value) {}
 
 DirichletBC::DirichletBC(const FunctionSpace& space, const PointFunction& value, const Tags& tags)
-    : state_(std::make_shared<const State>(space, tags, [=] {
+    : DirichletBC(select_entities(space.mesh(), tags), space, value) {}
+
+DirichletBC::DirichletBC(const std::vector<CellEntities>& entities, const FunctionSpace& space, const Expr& value)
+    : state_(std::make_shared<const State>(
+          space, entities, [checked = checked_value("DirichletBC", space, value)] { return checked; })) {}
+
+DirichletBC::DirichletBC(const std::vector<CellEntities>& entities, const FunctionSpace& space,
+                         const PointFunction& value)
+    : state_(std::make_shared<const State>(space, entities, [=] {
         return sampled(value, space, [&](const FunctionSpace& scalar) {
-          return op2::Subset(scalar.layout().nodes, unknowns_on(scalar, tags));
+          return op2::Subset(scalar.layout().nodes, unknowns_on(scalar, entities));
         });
       })) {}
 

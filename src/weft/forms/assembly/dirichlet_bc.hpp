@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/forms/assembly/function.hpp>
+#include <weft/forms/assembly/entity_selection.hpp>
 #include <weft/mesh/tags.hpp>
 
 #include <cstdint>
@@ -17,6 +17,12 @@ class DirichletBC {
   DirichletBC(const FunctionSpace& space, const Expr& value, const Tags& tags);
   DirichletBC(const FunctionSpace& space, const PointFunction& value, const Tags& tags);
 
+  /// On the vertices, edges, faces and cells whose corners and centre lie `where`, as the mesh is now.
+  DirichletBC(const FunctionSpace& space, const Expr& value, std::predicate<const Point&> auto where)
+      : DirichletBC(select_entities(space.mesh(), PointPredicate(where)), space, value) {}
+  DirichletBC(const FunctionSpace& space, const PointFunction& value, std::predicate<const Point&> auto where)
+      : DirichletBC(select_entities(space.mesh(), PointPredicate(where)), space, value) {}
+
   const FunctionSpace& space() const;
 
   /// The constrained unknowns that this rank owns, as increasing local indices in the whole space.
@@ -26,6 +32,9 @@ class DirichletBC {
   void apply(const Function& function) const;
 
  private:
+  DirichletBC(const std::vector<CellEntities>& entities, const FunctionSpace& space, const Expr& value);
+  DirichletBC(const std::vector<CellEntities>& entities, const FunctionSpace& space, const PointFunction& value);
+
   struct State;
   std::shared_ptr<const State> state_;
 };

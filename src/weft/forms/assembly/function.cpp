@@ -3,11 +3,9 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/forms/assembly/interpolation.hpp>
+#include <weft/forms/assembly/point_values.hpp>
 #include <weft/forms/assembly/random_field.hpp>
-#include <weft/forms/compiler/pullback.hpp>
 #include <weft/forms/language/source.hpp>
-#include <weft/forms/language/tensor_algebra.hpp>
-#include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
 
 #include <fmt/format.h>
@@ -22,32 +20,13 @@ std::shared_ptr<const Source> new_source(const FunctionSpace& space, const std::
   return source;
 }
 
+op2::Subset all_nodes(const FunctionSpace& scalar) { return scalar.layout().nodes; }
+
 // The source of an expression that is just one whole function of `space`.
 const Source* whole_function(const Expr& value, const FunctionSpace& space) {
   const auto first = Terminal::of(value.entries()[0]);
   if (!first || first->source->space != space) return nullptr;
   return terminal_expr(first->source, space, {}).entries() == value.entries() ? first->source.get() : nullptr;
-}
-
-// Turns the vectors among some values on the reference cell into those on the cell with these corners.
-void map_to_cell(const Element& element, std::span<const std::int32_t> corners, std::span<const double> coordinates,
-                 std::span<double> values) {
-  if (element.is_nodal()) return;
-  const int dim = static_cast<int>(corners.size()) - 1;
-  std::vector<kernels::Node> edges;
-  edges.reserve(dim * dim);
-  for (int k = 0; k < dim * dim; ++k) {
-    edges.push_back(
-        kernels::literal(coordinates[corners[k % dim + 1] * dim + k / dim] - coordinates[corners[0] * dim + k / dim]));
-  }
-  for (const Field& field : element.fields) {
-    if (!field.scalar.is_nodal()) {
-      const Expr mapped = piola_map(field.scalar.family, {{dim, dim}, edges, {}}) *
-                          as_vector(std::vector<Expr>(values.begin(), values.begin() + dim));
-      std::ranges::transform(mapped.entries(), values.begin(), [](const kernels::Node& entry) { return entry->value; });
-    }
-    values = values.subspan(entry_count(field.shape));
-  }
 }
 
 }  // namespace
@@ -75,8 +54,29 @@ Function Function::interpolate(const Expr& value) const {
   return *this;
 }
 
+Function Function::interpolate(const Function& value, std::optional<double> outside) const {
+  if (value.space().mesh() == space_.mesh()) return interpolate(static_cast<const Expr&>(value));
+  if (value.shape() != shape() || value.space().mesh().geometric_dimension() != space_.mesh().geometric_dimension()) {
+    fail("interpolate needs a function of shape {} in {} dimensions, but '{}' has the shape {} in {}",
+         to_string(shape()), space_.mesh().geometric_dimension(), value.name(), to_string(value.shape()),
+         value.space().mesh().geometric_dimension());
+  }
+  // A callable is asked at the same points in the same order each time, so one round lists them and the next answers.
+  const std::size_t components = space_.component_count();
+  const std::vector<double> zeros(components);
+  std::vector<Point> points;
+  const auto list = [&](const Point& x) {
+    points.push_back(x);
+    return std::span(zeros);
+  };
+  sampled(list, space_, all_nodes);
+  const std::vector<double> values = value.at_points(points, outside);
+  std::size_t next = 0;
+  return interpolate([&](const Point&) { return std::span(values).subspan(components * next++, components); });
+}
+
 Function Function::interpolate(const PointFunction& value) const {
-  return interpolate(sampled(value, space_, [](const FunctionSpace& scalar) { return scalar.layout().nodes; }));
+  return interpolate(sampled(value, space_, all_nodes));
 }
 
 Function Function::assign(const Expr& value) const {
@@ -106,25 +106,31 @@ std::vector<double> Function::at(const std::vector<double>& point) const {
   if (std::ssize(point) != mesh.geometric_dimension()) {
     fail("a point of this mesh has {} coordinates, not {}", mesh.geometric_dimension(), point.size());
   }
-  const auto values = dat().read_with_ghosts();
-  const auto coordinates = mesh.coordinates().read_with_ghosts();
   const std::optional<PointInCell> found = mesh.locate(point);
   const int finder = world().max(found ? world().rank() : -1);
   if (finder < 0) fail("'{}' has no value at ({}), which is outside the mesh", name_, fmt::join(point, ", "));
 
-  std::vector<double> result;
-  for (const ScalarElement element : found ? space_.element().components() : std::vector<ScalarElement>()) {
-    const int component = space_.first_component() + static_cast<int>(result.size());
-    const std::vector<double> basis = ReferenceElement::get(mesh.blocks()[found->block].type, element)
-                                          .evaluate(std::span(found->reference).first(mesh.dimension()));
-    double& value = result.emplace_back(0);
-    for (int k = 0; k < std::ssize(basis); ++k) {
-      value += basis[k] * values[space_.layout().unknown(found->block, found->cell, component, k)];
-    }
-  }
-  if (found) map_to_cell(space_.element(), mesh.blocks()[found->block].vertices.row(found->cell), coordinates, result);
+  std::vector<double> result = values_at(space_, dat(), found ? std::span(&*found, 1) : std::span<const PointInCell>());
   world().broadcast(result, finder);
   return result;
+}
+
+std::vector<double> Function::at_points(const std::vector<Point>& points, std::optional<double> outside) const {
+  const auto [places, halo] = space_.mesh().locate_all(points);
+  world().fail_together([&, &found = halo.ghosts.elements.values] {
+    if (outside || found.size() == points.size()) return;
+    std::vector<bool> is_found(points.size());
+    for (const std::int32_t index : found) is_found[index] = true;
+    const Point& first = points[std::find(is_found.begin(), is_found.end(), false) - is_found.begin()];
+    fail("'{}' has no value at ({}), which is outside the mesh; give a value for such points as the last argument",
+         name_, fmt::join(std::span(first).first(space_.mesh().geometric_dimension()), ", "));
+  });
+  const std::size_t components = space_.component_count();
+  const std::vector<double> held = values_at(space_, dat(), places);
+  std::vector<double> values(points.size() * components, outside.value_or(0));
+  op2::Transfer(halo.mirrors, halo.ghosts, reinterpret_cast<const std::byte*>(held.data()), components * sizeof(double))
+      .finish_into(reinterpret_cast<std::byte*>(values.data()));
+  return values;
 }
 
 }  // namespace weft

@@ -9,6 +9,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -64,6 +65,9 @@ class Function : public Expr {
   /// Takes an expression's values at the nodes. It may hold this function.
   Function interpolate(const Expr& value) const;
 
+  /// The same for a function, which may lie on another mesh. Nodes outside that one get `outside`, or else this throws.
+  Function interpolate(const Function& value, std::optional<double> outside = std::nullopt) const;
+
   /// Calls `value` once for each node that this rank owns, on the calling thread.
   Function interpolate(const PointFunction& value) const;
 
@@ -75,6 +79,9 @@ class Function : public Expr {
 
   /// The components at a point, on every rank. Throws if the point is outside the mesh.
   std::vector<double> at(const std::vector<double>& point) const;
+
+  /// The values at this rank's own list of points, with shape (points, components). Likewise for those outside.
+  std::vector<double> at_points(const std::vector<Point>& points, std::optional<double> outside = std::nullopt) const;
 
   /// The unknowns; for a view, those of the whole function.
   const op2::Dat<double>& dat() const;

@@ -156,7 +156,7 @@ class Inspector {
     if (elements == 0) return nullptr;
     const auto [threads, block_size] = threading();
     const double worth =
-        block_size > 0 ? elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
+        block_size > 0 ? 1.0 * elements / block_size : elements * loops_[loop].element_seconds() / min_lane_seconds;
     const int lanes = static_cast<int>(std::min<double>(threads, worth));
     if (lanes <= 1) return in_order(ranges);
 

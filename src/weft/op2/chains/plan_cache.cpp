@@ -39,8 +39,8 @@ const std::string& chain_key(std::span<const Call* const> calls, const Schedulin
   static std::string key;
   key.clear();
   chain_numbers.clear();
-  append_bytes(key, &kernels::host_target(), setting.fusion, setting.tiling, setting.tile_size, setting.chain_length,
-               setting.seeding);
+  append_bytes(key, reinterpret_cast<std::uintptr_t>(&kernels::host_target()), setting.fusion, setting.tiling,
+               setting.tile_size, setting.chain_length, setting.seeding);
   for (const Call* call : calls) {
     call->describe(key);
     for (const Arg& arg : call->loop.args) append_bytes(key, chain_numbers(arg));

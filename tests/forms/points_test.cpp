@@ -1,0 +1,71 @@
+// What goes by position: many points, other meshes, and conditions by a predicate.
+#include <weft/weft.hpp>
+
+#include <cmath>
+#include <random>
+
+#include "support/errors.hpp"
+#include "support/meshes.hpp"
+
+namespace weft {
+namespace {
+
+TEST(ParallelPoints, EachRankGetsTheValuesAtItsOwn) {
+  const Mesh mesh = test::unit_meshes()[2];
+  const SpatialCoordinate x(mesh);
+  const Function f(FunctionSpace(mesh, N1curl(1) * Lagrange(2)), "f");
+  f.interpolate(as_vector({1 - x[1], 2 + x[0], 3, x[0] * x[2]}));
+  std::mt19937 random(world().rank());
+  std::vector<Point> points(world().rank() == 1 ? 0 : 600);
+  for (Point& point : points) std::ranges::generate(point, [&] { return random() % 9 / 8.0; });  // many on facets
+  const std::vector<double> values = f.at_points(points);
+  ASSERT_EQ(values.size(), 4 * points.size());
+  for (std::size_t k = 0; const Point& p : points) {
+    for (const double exact : {1 - p[1], 2 + p[0], 3.0, p[0] * p[2]}) EXPECT_NEAR(values[k++], exact, 1e-13);
+  }
+
+  const std::vector<Point> partly_outside{{1, 1, 1}, {0.5, world().rank() == 0 ? 1.25 : 0.5, 0.5}};
+  EXPECT_ERROR(f.at_points(partly_outside), "'f'", "(0.5, 1.25, 0.5)", "outside");
+  EXPECT_NEAR(f.sub(1).at_points(partly_outside, -7)[1], world().rank() == 0 ? -7 : 0.25, 1e-13);
+  EXPECT_ERROR(f.at_points({{0, std::nan(""), 0}}), "finite");
+}
+
+TEST(ParallelPoints, AFunctionMovesToAnotherMesh) {
+  const auto field = [](const Mesh& mesh) {
+    const SpatialCoordinate x(mesh);
+    return as_vector({x[0] * x[1], 1 + x[0] - x[1] * x[1]});
+  };
+  const Mesh coarse = test::unit_meshes()[1], fine = unit_square(8, 6), wide = rectangle(4, 2, {0, 0}, {2, 1});
+  const Function source = Function(FunctionSpace(coarse, Lagrange(2, {2})), "source").interpolate(field(coarse));
+  for (const Element& element : {Lagrange(2, {2}), BDM(2), Lagrange(2) * DG(2)}) {
+    EXPECT_LT(norm(Function(FunctionSpace(fine, element)).interpolate(source) - field(fine)), 1e-13)
+        << to_string(element);
+  }
+  const Function beyond(FunctionSpace(wide, Lagrange(1)));
+  EXPECT_ERROR(beyond.interpolate(source), "shape");
+  EXPECT_ERROR(beyond.interpolate(source.sub(0)), "outside");
+  beyond.interpolate(source.sub(0), -1);
+  EXPECT_NEAR(beyond.at({1, 1})[0], 1, 1e-14);
+  EXPECT_NEAR(beyond.at({1.5, 0.5})[0], -1, 1e-14);
+}
+
+TEST(ParallelPoints, APredicateFindsTheUnknownsThatTagsDo) {
+  const auto on_boundary = [](const Point& x) { return x[0] * (1 - x[0]) * x[1] * (1 - x[1]) == 0; };
+  const Mesh mesh = test::unit_meshes()[1];
+  for (const Element& element : {Lagrange(3, {2}), RT(2), N1curl(1)}) {
+    const FunctionSpace V(mesh, element);
+    const DirichletBC by_place(V, 0, on_boundary), by_tag(V, 0, "on_boundary");
+    EXPECT_TRUE(std::ranges::equal(by_place.unknowns(), by_tag.unknowns())) << to_string(element);
+  }
+  const auto at_corner = [](const Point& x) { return x[0] == 1 && x[1] == 1; };
+  const Function f(FunctionSpace(mesh, Lagrange(2)));
+  const DirichletBC pin(f.space(), [](const Point& x) { return 2 + x[0]; }, at_corner);
+  EXPECT_EQ(world().sum<std::int64_t>(std::ssize(pin.unknowns())), 1);
+  pin.apply(f);
+  EXPECT_NEAR(f.at({1, 1})[0], 3, 1e-14);
+  EXPECT_ERROR(DirichletBC(FunctionSpace(mesh, RT(1)), 0, at_corner), "RT(1)", "no unknown");
+  EXPECT_ERROR(DirichletBC(f.space(), 0, [](const Point& x) { return x[0] > 1; }), "no vertex");
+}
+
+}  // namespace
+}  // namespace weft
