@@ -67,5 +67,20 @@ TEST(ParallelPoints, APredicateFindsTheUnknownsThatTagsDo) {
   EXPECT_ERROR(DirichletBC(f.space(), 0, [](const Point& x) { return x[0] > 1; }), "no vertex");
 }
 
+TEST(ParallelPointSource, CountsOnceWhereverItLies) {
+  const Mesh mesh = unit_square(4, 4);
+  for (const Element& element : {Lagrange(2, {2}), RT(2)}) {
+    const FunctionSpace V(mesh, element);
+    const Function f = Function(V).interpolate(as_vector({1, SpatialCoordinate(mesh)[0]}));
+    const Vector b(V);
+    add_point_source(b, {0.5, 0.5}, {1, 0});
+    EXPECT_NEAR(dot(b, f), 1, 1e-13);
+    add_point_source(b, {0.3, 0.49}, {0, 2});
+    EXPECT_NEAR(dot(b, f), 1.6, 1e-13);
+    EXPECT_ERROR(add_point_source(b, {1.1, 0.5}, {1, 0}), "outside the mesh");
+    EXPECT_ERROR(add_point_source(b, {0.5, 0.5}), "needs 2 values");
+  }
+}
+
 }  // namespace
 }  // namespace weft

@@ -225,7 +225,7 @@ TEST(HilbertCurve, OrdersTheFineCornerOfAGradedMesh) {
   std::vector<std::int32_t> cells;
   for (int i = 0; i <= 3000; ++i) x.push_back(i);
   for (int i = 0; i < 3000; ++i) cells.insert(cells.end(), {1 + i * 7 % 3000, 2 + i * 7 % 3000});
-  const auto order = meshing::curve_order({CellType::interval, cells}, {1, x});
+  const auto order = meshing::curve_order(meshing::CellShapes::from_vertices(CellType::interval, {1, x}, cells));
   EXPECT_TRUE(std::ranges::is_sorted(order, {}, [&](std::int32_t cell) { return cells[2 * cell]; }));
 }
 
@@ -318,8 +318,7 @@ TEST(ParallelArrays, AreRefusedWithTheCause) {
   EXPECT_ERROR(Mesh(MeshArrays{}), "no vertices");
   EXPECT_ERROR(Mesh::from_slices(two_triangles()), "0 vertex numbers");
   EXPECT_ERROR(Mesh(MeshArrays{4, {0, 0, 0, 0}}), "1, 2 or 3, not 4");
-  EXPECT_ERROR(Mesh({3, {0, 0, 0, 1, 0, 0, 0, 1, 1}, {{CellType::triangle, {0, 1, 2}}}}), "surfaces in 3D");
-  EXPECT_ERROR(Mesh({2, {0, 0, 1, 1}, {{CellType::interval, {0, 1}}}}), "curves in 2D");
+  EXPECT_ERROR(Mesh({3, {0, 0, 0, 1, 1, 1, 2, 2, 2}, {{CellType::triangle, {0, 1, 2}}}}), "span no area");
 }
 
 TEST(ParallelArrays, MayHaveVeryThinCells) {
@@ -328,7 +327,7 @@ TEST(ParallelArrays, MayHaveVeryThinCells) {
 
 TEST(ParallelFacets, OfThreeCellsAreRefused) {
   MeshArrays fan{2, {0, 0, 1, 0, 0, 1, 0, -1, 1, 1}, {{CellType::triangle, {0, 1, 2, 0, 1, 3, 0, 1, 4}}}};
-  EXPECT_ERROR(Mesh(fan).exterior_facets(), "vertices 0, 1", "3 cells");
+  EXPECT_ERROR(Mesh{fan}, "cells 0 and 2", "vertices 0, 1", "overlap");
   fan.facet_groups = {{1, "", {0, 1}}};
   EXPECT_ERROR(Mesh(fan), "vertices 0, 1", "3 cells");
 }

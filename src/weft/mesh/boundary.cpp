@@ -6,29 +6,34 @@
 #include <algorithm>
 
 namespace weft::meshing {
-namespace {
 
-/// Flags the vertices of facets that only one local cell has. Each side adds a 64-bit fingerprint of its facet to its
-/// vertices by exclusive or, so the two sides of any other facet cancel.
-std::vector<std::uint8_t> border_vertices(const Topology& topology) {
+// Each side gives a 64-bit fingerprint of its facet to the facet's vertices, in a way that its opposite undoes.
+std::vector<std::uint8_t> unbalanced_vertices(const Topology& topology,
+                                              std::span<const std::vector<std::uint8_t>> in_front) {
   auto residues = large_vector<std::uint64_t>(topology.vertex_numbers.size());
-  for (const CellRows& rows : topology.blocks) {
+  for (std::size_t block = 0; block < topology.blocks.size(); ++block) {
+    const CellRows& rows = topology.blocks[block];
+    const auto& facets = entity_vertices(rows.type, topology.dimension() - 1);
     for (std::int32_t cell = 0, cells = rows.size(); cell < cells; ++cell) {
-      // A facet of a simplex has all the vertices but one.
       const auto row = rows[cell];
-      std::array<std::uint64_t, 4> prints{};
-      std::uint64_t sum = 0, all = 0;
-      for (int i = 0; i < rows.arity; ++i) sum += prints[i] = scramble(row[i] + 1);
-      for (int i = 0; i < rows.arity; ++i) all ^= prints[i] = scramble(sum - prints[i]);
-      for (int i = 0; i < rows.arity; ++i) residues[row[i]] ^= all ^ prints[i];
+      std::array<std::uint64_t, 8> prints;
+      for (int i = 0; i < rows.arity; ++i) prints[i] = scramble(row[i] + 1);
+      for (std::size_t facet = 0; facet < facets.size(); ++facet) {
+        std::uint64_t sum = 0;
+        for (const int corner : facets[facet]) sum += prints[corner];
+        const std::uint64_t print = scramble(sum),
+                            sign = in_front.empty() ? 0 : (in_front[block][cell] >> facet & 1) * 2 - 1;
+        for (const int corner : facets[facet]) {
+          std::uint64_t& residue = residues[row[corner]];
+          residue = in_front.empty() ? residue ^ print : residue + sign * print;
+        }
+      }
     }
   }
   std::vector<std::uint8_t> flagged(residues.size());
   std::ranges::transform(residues, flagged.begin(), [](std::uint64_t residue) { return residue != 0; });
   return flagged;
 }
-
-}  // namespace
 
 std::vector<Incidence> one_sided(const Topology& topology, std::span<const Incidence> sides) {
   const int dim = topology.dimension() - 1;
@@ -47,7 +52,7 @@ std::vector<Incidence> one_sided(const Topology& topology, std::span<const Incid
 }
 
 std::vector<Incidence> exterior_sides(const Topology& topology) {
-  return one_sided(topology, incidences_among(topology, topology.dimension() - 1, border_vertices(topology)));
+  return one_sided(topology, incidences_among(topology, topology.dimension() - 1, unbalanced_vertices(topology)));
 }
 
 }  // namespace weft::meshing

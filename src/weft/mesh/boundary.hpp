@@ -6,6 +6,11 @@
 
 namespace weft::meshing {
 
+/// Flags the vertices of facets that only one local cell has. Given a bit for each facet that each cell of each block
+/// lies `in_front` of, it also flags those with two cells on one side.
+std::vector<std::uint8_t> unbalanced_vertices(const Topology& topology,
+                                              std::span<const std::vector<std::uint8_t>> in_front = {});
+
 /// Those of some facets that have no second cell on any rank. The list must hold every side of each facet, once.
 /// Throws if a facet has more than two. Collective.
 std::vector<Incidence> one_sided(const Topology& topology, std::span<const Incidence> sides);

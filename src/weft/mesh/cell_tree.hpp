@@ -1,7 +1,6 @@
 #pragma once
 
-#include <weft/mesh/part.hpp>
-#include <weft/mesh/points.hpp>
+#include <weft/mesh/cell_shape.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -13,7 +12,10 @@ namespace weft::meshing {
 class CellTree {
  public:
   /// Collective.
-  CellTree(const Topology& topology, const Points& points);
+  explicit CellTree(std::span<const CellShapes> blocks);
+
+  /// Holds all cells of this rank.
+  const Box& box() const { return box_; }
 
   /// How far rounding may have moved a point of the mesh. The same on all ranks.
   double tolerance() const { return tolerance_; }
@@ -31,6 +33,7 @@ class CellTree {
                const std::function<void(std::int32_t)>& visit) const;
 
   std::vector<Levels> blocks_;
+  Box box_;
   double tolerance_;
 };
 

@@ -4,7 +4,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/mesh/number_index.hpp>
 #include <weft/mesh/partition.hpp>
-#include <weft/mesh/points.hpp>
+#include <weft/mesh/periodic.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -40,14 +40,24 @@ struct Lattice {
     return at[0] + (bricks[0] + 1) * (at[1] + (bricks[1] + 1) * at[2]);
   }
 
-  CellType type;
+  CellType type() const { return options.cell.value_or(simplex); }
+
+  CellType simplex;
   Index bricks;
   Point low, high;
   std::vector<const char*> side_names;
-  int dim = dimension(type);
+  LatticeOptions options;
+  int dim = dimension(simplex);
 };
 
 void check(const Lattice& lattice) {
+  if (dimension(lattice.type()) != lattice.dim)
+    fail("a lattice in {}D cannot have {} cells", lattice.dim, name(lattice.type()));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!lattice.options.periodic[axis] || lattice.bricks[axis] >= 3) continue;
+    fail("a mesh that is periodic in {0} needs at least 3 cells in {0}, not {1}", "xyz"[axis],
+         axis < lattice.dim ? lattice.bricks[axis] : 0);
+  }
   double bricks = 1;
   for (int axis = 0; axis < lattice.dim; ++axis) {
     const char letter = "xyz"[axis];
@@ -104,38 +114,63 @@ void add_vertices(const Lattice& lattice, std::span<const Range> share, Part& pa
   }
 }
 
-/// A simplex of a brick is a walk from its lowest corner to its highest, one step along each axis in some order.
-std::vector<std::array<int, 3>> walks(int dim) {
-  std::vector<std::array<int, 3>> all{{0, 1, 2}};
-  for (auto axes = all[0]; std::next_permutation(axes.begin(), axes.begin() + dim);) all.push_back(axes);
-  return all;
+/// The vertices of the cells of one brick, with a bit for each axis along which they are at its far end.
+std::vector<std::vector<int>> brick_cells(CellType type) {
+  if (type == CellType::quadrilateral) return {{0, 1, 3, 2}};
+  if (type == CellType::hexahedron) return {{0, 1, 3, 2, 4, 5, 7, 6}};
+  if (type == CellType::prism) return {{0, 1, 3, 4, 5, 7}, {0, 2, 3, 4, 6, 7}};
+  // A simplex is a walk from the lowest corner to the highest, one step along each axis in some order.
+  std::vector<std::vector<int>> walks;
+  std::array steps{1, 2, 4};
+  do {
+    std::vector<int>& walk = walks.emplace_back(1, 0);
+    for (int k = 0; k < dimension(type); ++k) walk.push_back(walk.back() + steps[k]);
+  } while (std::next_permutation(steps.begin(), steps.begin() + dimension(type)));
+  return walks;
 }
 
-/// Only the facet without the last vertex of a walk can lie on a low side, and only that without the first on a high.
-void mark_sides(const Lattice& lattice, const Index& at, const std::array<int, 3>& walk, std::int32_t cell,
-                std::vector<Mark>& marks) {
-  const int dim = lattice.dim, first = walk[0], last = walk[dim - 1];
-  const auto facet_without = [dim](int vertex) { return dim == 1 ? 1 - vertex : vertex; };
-  if (at[last] == 0) marks.push_back({cell, 2 * last + 1, facet_without(dim)});
-  if (at[first] == lattice.bricks[first] - 1) marks.push_back({cell, 2 * first + 2, facet_without(0)});
+/// A facet of one of a brick's cells that lies on a side of the lattice, if the brick has a certain index.
+struct SideFacet {
+  int axis;
+  std::int64_t index;
+  Mark mark;
+};
+
+std::vector<SideFacet> side_facets(const Lattice& lattice, const std::vector<std::vector<int>>& cells) {
+  std::vector<SideFacet> found;
+  for (int cell = 0; cell < std::ssize(cells); ++cell) {
+    for (int facet = 0; const std::vector<int>& corners : entity_vertices(lattice.type(), lattice.dim - 1)) {
+      for (int side = 0; side < 2 * lattice.dim; ++side) {
+        const int axis = side / 2, end = side % 2;
+        if (!lattice.options.periodic[axis] &&
+            std::ranges::all_of(corners, [&](int c) { return (cells[cell][c] >> axis & 1) == end; }))
+          found.push_back({axis, end * (lattice.bricks[axis] - 1), {cell, side + 1, facet}});
+      }
+      ++facet;
+    }
+  }
+  return found;
 }
 
 Part::Block make_cells(const Lattice& lattice, std::span<const Range> share, std::int64_t count,
                        const NumberIndex& vertices) {
-  Part::Block block{lattice.type, large_vector<std::int32_t>(count * (lattice.dim + 1)),
+  Part::Block block{lattice.type(), large_vector<std::int32_t>(count * vertex_count(lattice.type())),
                     large_vector<std::int64_t>(count)};
-  const auto simplices = walks(lattice.dim);
-  const Index strides{1, lattice.vertex_number({0, 1, 0}), lattice.vertex_number({0, 0, 1})};
+  const auto cells = brick_cells(lattice.type());
+  const std::vector<SideFacet> sides = side_facets(lattice, cells);
   std::int32_t cell = 0;
-  std::int32_t* corner = block.vertices.data();
+  std::int32_t* next = block.vertices.data();
   for (const Range& range : share) {
     range.for_each([&](const Index& at) {
-      std::int64_t number = lattice.brick_number(at) * std::ssize(simplices);
-      for (const std::array<int, 3>& walk : simplices) {
-        std::int64_t vertex = lattice.vertex_number(at);
-        *corner++ = vertices.find(vertex);
-        for (int step = 0; step < lattice.dim; ++step) *corner++ = vertices.find(vertex += strides[walk[step]]);
-        mark_sides(lattice, at, walk, cell, block.marks);
+      std::array<std::int32_t, 8> corners{};
+      for (int bits = 0; bits < 1 << lattice.dim; ++bits)
+        corners[bits] =
+            vertices.find(lattice.vertex_number({at[0] + (bits & 1), at[1] + (bits >> 1 & 1), at[2] + (bits >> 2)}));
+      for (const auto& [axis, index, mark] : sides) {
+        if (at[axis] == index) block.marks.push_back({cell + mark.cell, mark.group, mark.facet});
+      }
+      for (std::int64_t number = lattice.brick_number(at) * std::ssize(cells); const std::vector<int>& row : cells) {
+        for (const int bits : row) *next++ = corners[bits];
         block.numbers[cell++] = number++;
       }
     });
@@ -143,39 +178,61 @@ Part::Block make_cells(const Lattice& lattice, std::span<const Range> share, std
   return block;
 }
 
+std::int64_t wrapped_vertex(const Lattice& lattice, std::int64_t number) {
+  Index at{};
+  for (int axis = 0; axis < lattice.dim; number /= lattice.bricks[axis++] + 1) {
+    at[axis] = number % (lattice.bricks[axis] + 1);
+    if (lattice.options.periodic[axis]) at[axis] %= lattice.bricks[axis];
+  }
+  return lattice.vertex_number(at);
+}
+
 Mesh generate(const Lattice& lattice) {
   world().fail_together([&] { check(lattice); });
   const std::vector<Range> share = own_share(lattice);
   std::int64_t cells = 0;
-  for (const Range& range : share) cells += range.size() * std::ssize(walks(lattice.dim));
+  for (const Range& range : share) cells += range.size() * std::ssize(brick_cells(lattice.type()));
   check_cell_limit(cells);
 
   Part part{.geometric_dimension = lattice.dim};
   add_vertices(lattice, share, part);
   part.blocks.push_back(make_cells(lattice, share, cells, NumberIndex(part.vertex_numbers)));
-  for (int side = 0; side < 2 * lattice.dim; ++side) part.labels.facets.push_back({side + 1, lattice.side_names[side]});
+  for (int side = 0; side < 2 * lattice.dim; ++side) {
+    if (!lattice.options.periodic[side / 2]) part.labels.facets.push_back({side + 1, lattice.side_names[side]});
+  }
+  if (std::ranges::count(lattice.options.periodic, true) > 0)
+    join_vertices(part, [&](std::int64_t number) { return wrapped_vertex(lattice, number); });
   return Mesh(balanced(std::move(part)));
 }
 
 }  // namespace
 
-Mesh interval(std::int64_t n, double low, double high) {
-  return generate({CellType::interval, {n, 1, 1}, {low}, {high}, {"left", "right"}});
+Mesh interval(std::int64_t n, double low, double high, const LatticeOptions& options) {
+  return generate({CellType::interval, {n, 1, 1}, {low}, {high}, {"left", "right"}, options});
 }
 
-Mesh rectangle(std::int64_t nx, std::int64_t ny, const std::array<double, 2>& low, const std::array<double, 2>& high) {
-  return generate(
-      {CellType::triangle, {nx, ny, 1}, {low[0], low[1]}, {high[0], high[1]}, {"left", "right", "bottom", "top"}});
+Mesh rectangle(std::int64_t nx, std::int64_t ny, const std::array<double, 2>& low, const std::array<double, 2>& high,
+               const LatticeOptions& options) {
+  return generate({CellType::triangle,
+                   {nx, ny, 1},
+                   {low[0], low[1]},
+                   {high[0], high[1]},
+                   {"left", "right", "bottom", "top"},
+                   options});
 }
 
 Mesh box(std::int64_t nx, std::int64_t ny, std::int64_t nz, const std::array<double, 3>& low,
-         const std::array<double, 3>& high) {
+         const std::array<double, 3>& high, const LatticeOptions& options) {
   return generate(
-      {CellType::tetrahedron, {nx, ny, nz}, low, high, {"left", "right", "front", "back", "bottom", "top"}});
+      {CellType::tetrahedron, {nx, ny, nz}, low, high, {"left", "right", "front", "back", "bottom", "top"}, options});
 }
 
-Mesh unit_interval(std::int64_t n) { return interval(n, 0, 1); }
-Mesh unit_square(std::int64_t nx, std::int64_t ny) { return rectangle(nx, ny, {0, 0}, {1, 1}); }
-Mesh unit_cube(std::int64_t nx, std::int64_t ny, std::int64_t nz) { return box(nx, ny, nz, {0, 0, 0}, {1, 1, 1}); }
+Mesh unit_interval(std::int64_t n, const LatticeOptions& options) { return interval(n, 0, 1, options); }
+Mesh unit_square(std::int64_t nx, std::int64_t ny, const LatticeOptions& options) {
+  return rectangle(nx, ny, {0, 0}, {1, 1}, options);
+}
+Mesh unit_cube(std::int64_t nx, std::int64_t ny, std::int64_t nz, const LatticeOptions& options) {
+  return box(nx, ny, nz, {0, 0, 0}, {1, 1, 1}, options);
+}
 
 }  // namespace weft

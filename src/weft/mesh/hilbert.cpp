@@ -69,11 +69,11 @@ void sort_by_upper_half(std::vector<std::uint64_t>& items) {
   }
 }
 
-void sort_along_curve(std::span<std::int32_t> order, const CellRows& cells, const Points& points, const Box& box) {
-  const HilbertCurve curve(points.dim, box, 32);
+void sort_along_curve(std::span<std::int32_t> order, const CellShapes& cells, const Box& box) {
+  const HilbertCurve curve(cells.points().dim, box, 32);
   auto items = large_vector<std::uint64_t>(order.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
-    items[i] = curve.position(centroid(points, cells[order[i]])) << 32 | order[i];
+    items[i] = curve.position(cells.centroid(order[i])) << 32 | order[i];
   }
   sort_by_upper_half(items);
   std::ranges::transform(items, order.begin(), [](std::uint64_t item) { return static_cast<std::int32_t>(item); });
@@ -85,8 +85,8 @@ void sort_along_curve(std::span<std::int32_t> order, const CellRows& cells, cons
     if (last - first <= crowd) continue;
     const auto run = order.subspan(first, last - first);
     Box around;
-    for (const std::int32_t cell : run) around.include(centroid(points, cells[cell]));
-    if (around.low != box.low || around.high != box.high) sort_along_curve(run, cells, points, around);
+    for (const std::int32_t cell : run) around.include(cells.centroid(cell));
+    if (around.low != box.low || around.high != box.high) sort_along_curve(run, cells, around);
   }
 }
 
@@ -123,10 +123,10 @@ std::uint64_t HilbertCurve::position(const Point& point) const {
   return position;
 }
 
-std::vector<std::int32_t> curve_order(const CellRows& cells, const Points& points) {
+std::vector<std::int32_t> curve_order(const CellShapes& cells) {
   auto order = large_vector<std::int32_t>(cells.size());
   std::iota(order.begin(), order.end(), 0);
-  sort_along_curve(order, cells, points, bounding_box(points));
+  sort_along_curve(order, cells, bounding_box(cells.points()));
   return order;
 }
 

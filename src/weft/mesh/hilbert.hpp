@@ -1,7 +1,6 @@
 #pragma once
 
-#include <weft/mesh/part.hpp>
-#include <weft/mesh/points.hpp>
+#include <weft/mesh/cell_shape.hpp>
 
 #include <cstdint>
 #include <span>
@@ -25,6 +24,6 @@ class HilbertCurve {
 };
 
 /// The cells in the order in which a Hilbert curve passes their centroids.
-std::vector<std::int32_t> curve_order(const CellRows& cells, const Points& points);
+std::vector<std::int32_t> curve_order(const CellShapes& cells);
 
 }  // namespace weft::meshing

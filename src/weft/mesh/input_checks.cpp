@@ -3,11 +3,13 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/mesh/matching.hpp>
-#include <weft/mesh/simplex.hpp>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace weft::meshing {
 namespace {
@@ -19,10 +21,37 @@ void check_numbers(std::span<const std::int64_t> numbers, std::size_t rows, std:
   if (negative != numbers.end()) fail("the {} number {} is negative", owner, *negative);
 }
 
-void check_vertices(const MeshArrays& arrays) {
-  if (arrays.coordinates.empty() && arrays.vertex_numbers.empty()) return;
-  const int dim = arrays.geometric_dimension;
+void check_dimension(int dim) {
   if (dim < 1 || dim > 3) fail("the geometric dimension of a mesh must be 1, 2 or 3, not {}", dim);
+}
+
+void check_points(const MeshArrays& arrays, const CellArray& cells) {
+  if (!arrays.has_points()) {
+    if (!cells.points.empty()) fail("only curved or joined cells have points; give their geometry_degree");
+    return;
+  }
+  if (cells.numbers.empty() && cells.points.empty()) return;
+  check_dimension(arrays.geometric_dimension);
+  check_numbers(cells.vertices, cells.vertices.size(), "vertex");
+  const std::size_t nodes = GeometryElement::get(cells.type, arrays.geometry_degree).node_count(),
+                    width = nodes * arrays.geometric_dimension;
+  if (cells.points.size() != cells.numbers.size() * width) {
+    fail("{} {} cells of degree {} need {} points of {} coordinates each, but have {} numbers in all",
+         cells.numbers.size(), name(cells.type), arrays.geometry_degree, nodes, arrays.geometric_dimension,
+         cells.points.size());
+  }
+  const auto wrong = std::ranges::find_if_not(cells.points, [](double x) { return std::isfinite(x); });
+  if (wrong != cells.points.end())
+    fail("cell {} has the coordinate {}, which is not finite", cells.numbers[(wrong - cells.points.begin()) / width],
+         *wrong);
+}
+
+void check_vertices(const MeshArrays& arrays) {
+  if (arrays.has_points() && !arrays.coordinates.empty())
+    fail("curved or joined cells have points, in place of the mesh's coordinates");
+  if (arrays.has_points() || (arrays.coordinates.empty() && arrays.vertex_numbers.empty())) return;
+  const int dim = arrays.geometric_dimension;
+  check_dimension(dim);
   if (arrays.coordinates.size() % dim != 0)
     fail("{} coordinates do not make points of {} each", arrays.coordinates.size(), dim);
   check_numbers(arrays.vertex_numbers, arrays.coordinates.size() / dim, "vertex");
@@ -34,18 +63,25 @@ void check_vertices(const MeshArrays& arrays) {
 }
 
 std::string vertices_of(const Topology& topology, const Incidence& cell) {
-  return describe(entity_key(topology, topology.dimension(), cell));
+  const auto number = [&](std::int32_t vertex) { return topology.vertex_numbers[vertex]; };
+  return fmt::to_string(fmt::join(topology.blocks[cell.block][cell.cell] | std::views::transform(number), ", "));
 }
 
 void check_volumes(const Part& part) {
   const Topology topology = part.topology();
-  const Points points{part.geometric_dimension, part.coordinates};
   for (int block = 0; block < std::ssize(part.blocks); ++block) {
-    const CellRows& rows = topology.blocks[block];
-    for (std::int32_t cell = 0, cells = rows.size(); cell < cells; ++cell) {
-      if (!Simplex(points, rows[cell]).is_degenerate()) continue;
-      fail("cell {} is degenerate: its vertices {} span no {}", part.blocks[block].numbers[cell],
-           vertices_of(topology, {block, cell, 0}), std::array{"length", "area", "volume"}[points.dim - 1]);
+    const CellShapes shapes = part.shapes(block);
+    for (std::int32_t cell = 0, cells = shapes.size(); cell < cells; ++cell) {
+      const Handedness handedness = CellShape(shapes, cell).handedness();
+      const std::int64_t number = part.blocks[block].numbers[cell];
+      if (handedness == Handedness::tangled) {
+        fail("cell {} is tangled: the Jacobian of the {} with vertices {} changes its sign", number,
+             name(shapes.element().type()), vertices_of(topology, {block, cell, 0}));
+      }
+      if (handedness == Handedness::degenerate) {
+        fail("cell {} is degenerate: its vertices {} span no {}", number, vertices_of(topology, {block, cell, 0}),
+             std::array{"length", "area", "volume"}[topology.dimension() - 1]);
+      }
     }
   }
 }
@@ -89,18 +125,18 @@ void check_arrays(const MeshArrays& arrays) {
       fail("{} vertices do not make {} cells of {} each", cells.vertices.size(), name(cells.type), arity);
     }
     check_numbers(cells.numbers, cells.vertices.size() / arity, "cell");
+    check_points(arrays, cells);
   }
-  for (const TaggedFacets& group : arrays.facet_groups) check_numbers(group.vertices, group.vertices.size(), "vertex");
+  for (const TaggedFacets& group : arrays.facet_groups) {
+    for (const auto* list : {&group.vertices, &group.quadrilaterals}) check_numbers(*list, list->size(), "vertex");
+  }
 }
 
 void check_cell_type(CellType type, int geometric_dimension) {
   if (dimension(type) > geometric_dimension) {
     fail("{} cells need {} coordinates per vertex, not {}", name(type), dimension(type), geometric_dimension);
   }
-  if (dimension(type) < geometric_dimension) {
-    fail("{} in {}D ({} cells with {} coordinates per vertex) are not supported",
-         dimension(type) == 1 ? "curves" : "surfaces", geometric_dimension, name(type), geometric_dimension);
-  }
+  if (type == CellType::point) fail("the cells of a mesh cannot be points");
 }
 
 void check_cells(const Part& part, bool scattered) {

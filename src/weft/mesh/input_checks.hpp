@@ -10,8 +10,8 @@ void check_arrays(const MeshArrays& arrays);
 /// Throws unless Weft has cells of this type in a space of this dimension.
 void check_cell_type(CellType type, int geometric_dimension);
 
-/// Throws if a cell has no volume, or is listed twice. Twins on different ranks are looked for only if the part is
-/// `scattered` over several. Collective.
+/// Throws if a cell has no volume, is tangled, or is listed twice. Twins on different ranks are looked for only if the
+/// part is `scattered` over several. Collective.
 void check_cells(const Part& part, bool scattered);
 
 }  // namespace weft::meshing

@@ -2,6 +2,8 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/mesh/mesh_state.hpp>
+#include <weft/mesh/number_index.hpp>
+#include <weft/mesh/routing.hpp>
 
 #include <algorithm>
 #include <array>
@@ -12,7 +14,8 @@ namespace {
 struct FacetSide {
   std::int64_t cell_number = -1;
   op2::Owner cell{};
-  std::int64_t local_facet = 0;
+  std::int32_t block = 0;
+  std::int16_t facet = 0, orientation = 0;
 };
 using FacetSides = std::array<FacetSide, 2>;
 
@@ -27,11 +30,17 @@ std::vector<FacetSides> sides_of_facets(const Mesh& mesh) {
     (first.cell_number < 0 ? first : second) = side;
     if (second.cell_number >= 0 && second.cell_number < first.cell_number) std::swap(first, second);
   };
-  const op2::Map& from_cells = facets.from_cells[0];
-  const std::span<const std::int64_t> numbers = mesh.cell_numbers(0);
-  for (std::int32_t cell = 0, rank = world().rank(); cell < std::ssize(numbers); ++cell) {
-    for (int local = 0; const std::int32_t facet : from_cells.row(cell))
-      add(facet, {numbers[cell], {rank, cell}, local++});
+  for (std::int32_t block = 0, index = 0, rank = world().rank(); const op2::Map& from_cells : facets.from_cells) {
+    const meshing::CellRows rows(mesh.blocks()[block].type, mesh.blocks()[block].vertices.values());
+    const std::span<const std::int64_t> numbers = mesh.cell_numbers(block);
+    for (std::int32_t cell = 0; cell < std::ssize(numbers); ++cell, ++index) {
+      for (std::int16_t local = 0; const std::int32_t facet : from_cells.row(cell)) {
+        const int orientation =
+            rows.is_sorted ? 0 : rows.orientation(cell, mesh.dimension() - 1, local, mesh.vertex_numbers());
+        add(facet, {numbers[cell], {rank, index}, block, local++, static_cast<std::int16_t>(orientation)});
+      }
+    }
+    ++block;
   }
   const op2::Halo& halo = facets.set.halo();
   op2::Transfer transfer(halo.ghosts, halo.mirrors, reinterpret_cast<const std::byte*>(sides.data()),
@@ -50,23 +59,48 @@ std::vector<FacetSides> sides_of_facets(const Mesh& mesh) {
   return sides;
 }
 
-InteriorFacets pair_cells(const Mesh& mesh) {
-  invariant(mesh.blocks().size() == 1, "a mesh has one type of cell");
-  const int facets_per_cell = mesh.dimension() + 1;
-  const std::int32_t owned = mesh.blocks()[0].cells.size();
-  const std::vector<FacetSides> sides = sides_of_facets(mesh);
-  const auto by_kind = bucket<std::int32_t>(facets_per_cell * facets_per_cell, [&](auto add) {
-    for (std::int32_t facet = 0; const auto& [plus, minus] : sides) {
-      if (minus.cell_number >= 0) add(plus.local_facet * facets_per_cell + minus.local_facet, facet);
-      ++facet;
-    }
-  });
+int turned_side(CellType second) { return is_simplex(second) ? 0 : 1; }
 
+// The symmetry by which one side lists a facet's vertices as the other side does by its first.
+int symmetry_to_match(CellType shape, int own_orientation, int other_orientation) {
+  const auto& all = meshing::symmetries(shape);
+  const auto matches = [&](const std::vector<int>& symmetry) {
+    return std::ranges::equal(all[own_orientation], all[other_orientation], {}, {},
+                              [&](int corner) { return symmetry[corner]; });
+  };
+  return static_cast<int>(std::ranges::find_if(all, matches) - all.begin());
+}
+
+// Within a pair of blocks, facets go by their two local numbers and a symmetry.
+constexpr int most_facets = 6, most_symmetries = 8, kinds_per_pairing = most_facets * most_facets * most_symmetries;
+
+int kind_of(const Mesh& mesh, const FacetSides& sides) {
+  const std::span<const CellBlock> blocks = mesh.blocks();
+  const int turned = turned_side(blocks[sides[1].block].type);
+  const FacetSide &own = sides[turned], &other = sides[1 - turned];
+  const int symmetry =
+      own.orientation == other.orientation
+          ? 0
+          : symmetry_to_match(facet_type(blocks[own.block].type, own.facet), own.orientation, other.orientation);
+  const auto pairing = static_cast<int>(sides[0].block * blocks.size() + sides[1].block);
+  return pairing * kinds_per_pairing + (sides[0].facet * most_facets + sides[1].facet) * most_symmetries + symmetry;
+}
+
+struct PairedCells {
+  std::vector<InteriorFacets> pairings;
+  std::vector<InteriorFacetGroup> groups;
+};
+
+// Both cells of each facet in turn, in a new set of this rank's cells and their neighbours.
+std::pair<op2::Set, std::vector<std::int32_t>> index_both_cells(const Mesh& mesh, const std::vector<FacetSides>& sides,
+                                                                std::span<const std::int32_t> facets) {
+  std::int32_t owned = 0;
+  for (const CellBlock& block : mesh.blocks()) owned += block.cells.size();
   std::vector<op2::Owner> ghosts;
   std::map<std::pair<int, std::int32_t>, std::int32_t> ghost_indices;
   std::vector<std::int32_t> rows;
-  rows.reserve(2 * by_kind.values.size());
-  for (const std::int32_t facet : by_kind.values) {
+  rows.reserve(2 * facets.size());
+  for (const std::int32_t facet : facets) {
     for (const FacetSide& side : sides[facet]) {
       if (side.cell.rank == world().rank()) {
         rows.push_back(side.cell.index);
@@ -77,17 +111,48 @@ InteriorFacets pair_cells(const Mesh& mesh) {
       rows.push_back(known->second);
     }
   }
-  const op2::Set facets(static_cast<std::int32_t>(by_kind.values.size()), "interior facets");
-  InteriorFacets result{
-      op2::Map(facets, op2::Set(owned, std::move(ghosts), "cells and neighbours"), 2, std::move(rows), "facet cells")};
+  return {op2::Set(owned, std::move(ghosts), "cells and neighbours"), std::move(rows)};
+}
+
+PairedCells pair_cells(const Mesh& mesh) {
+  const int blocks = static_cast<int>(mesh.blocks().size());
+  const std::vector<FacetSides> sides = sides_of_facets(mesh);
+  const auto by_kind = bucket<std::int32_t>(blocks * blocks * kinds_per_pairing, [&](auto add) {
+    for (std::int32_t facet = 0; facet < std::ssize(sides); ++facet) {
+      if (sides[facet][1].cell_number >= 0) add(kind_of(mesh, sides[facet]), facet);
+    }
+  });
+  std::vector<int> kinds;
   for (int kind = 0; kind < std::ssize(by_kind); ++kind) {
-    std::vector<std::int32_t> members(by_kind[kind].size());
-    std::iota(members.begin(), members.end(), by_kind.offsets[kind]);
-    const op2::Subset subset(facets, std::move(members));
-    if (subset.global_size() > 0)
-      result.groups.push_back({{kind / facets_per_cell, kind % facets_per_cell}, false, subset});
+    if (!by_kind[kind].empty()) kinds.push_back(kind);
   }
-  return result;
+  meshing::sort_unique(kinds = meshing::join_lists(kinds));
+
+  const auto [cells, rows] = index_both_cells(mesh, sides, by_kind.values);
+  PairedCells paired;
+  for (int latest = -1; const int kind : kinds) {
+    const int pair = kind / kinds_per_pairing, facets = kind % kinds_per_pairing / most_symmetries;
+    const std::int64_t first = by_kind.offsets[pair * kinds_per_pairing],
+                       last = by_kind.offsets[(pair + 1) * kinds_per_pairing];
+    if (std::exchange(latest, pair) != pair) {
+      const op2::Set set(static_cast<std::int32_t>(last - first), "interior facets");
+      paired.pairings.push_back(
+          {{pair / blocks, pair % blocks},
+           op2::Map(set, cells, 2, {rows.begin() + 2 * first, rows.begin() + 2 * last}, "facet cells"),
+           turned_side(mesh.blocks()[pair % blocks].type)});
+    }
+    std::array<FacetView, 2> views{{{facets / most_facets}, {facets % most_facets}}};
+    views[paired.pairings.back().turned_side].symmetry = kind % most_symmetries;
+    std::vector<std::int32_t> members(by_kind[kind].size());
+    std::iota(members.begin(), members.end(), by_kind.offsets[kind] - first);
+    paired.groups.push_back({static_cast<int>(paired.pairings.size()) - 1, views, false,
+                             op2::Subset(paired.pairings.back().cells.from(), std::move(members))});
+  }
+  return paired;
+}
+
+const PairedCells& paired_cells(const Mesh& mesh) {
+  return mesh.cache().get<PairedCells>("", [&] { return pair_cells(mesh); });
 }
 
 // A bit for each facet that is in some groups, and then one for the cell itself, for each cell and neighbour.
@@ -95,29 +160,33 @@ constexpr int cell_bit = 8;
 
 std::vector<std::int32_t> cell_flags(const Mesh& mesh, const std::optional<Tags>& tags,
                                      const std::optional<Tags>& plus_cells) {
-  const op2::Set& cells = mesh.interior_facets().cells.to();
+  const std::vector<FacetGroup> tagged = tags ? mesh.facets(*tags) : std::vector<FacetGroup>();
+  const std::vector<op2::Subset> chosen = plus_cells ? mesh.cells(*plus_cells) : std::vector<op2::Subset>();
+  if (mesh.interior_facets().empty()) return {};
+  const op2::Set& cells = mesh.interior_facets()[0].cells.to();
   std::vector<std::int32_t> flags(cells.size_with_ghosts(), tags ? 0 : (1 << cell_bit) - 1);
-  const auto set_bit = [&](const op2::Subset& members, int bit) {
-    for (std::int32_t k = 0; k < members.size(); ++k) flags[members[k]] |= 1 << bit;
+  const auto set_bit = [&](int block, const op2::Subset& members, int bit) {
+    std::int32_t* own = flags.data();
+    for (const CellBlock& earlier : mesh.blocks().first(block)) own += earlier.cells.size();
+    for (std::int32_t k = 0; k < members.size(); ++k) own[members[k]] |= 1 << bit;
   };
-  for (const FacetGroup& group : tags ? mesh.facets(*tags) : std::vector<FacetGroup>())
-    set_bit(group.cells, group.local_facet);
-  if (plus_cells) set_bit(mesh.cells(*plus_cells)[0], cell_bit);
+  for (const FacetGroup& group : tagged) set_bit(group.block, group.cells, group.local_facet);
+  for (int block = 0; const op2::Subset& members : chosen) set_bit(block++, members, cell_bit);
   op2::update_ghosts(cells.halo(), std::span(flags));
   return flags;
 }
 
 std::vector<InteriorFacetGroup> select_facets(const Mesh& mesh, const std::optional<Tags>& tags,
                                               const std::optional<Tags>& plus_cells) {
-  const InteriorFacets& all = mesh.interior_facets();
   const std::vector<std::int32_t> flags = cell_flags(mesh, tags, plus_cells);
   std::vector<InteriorFacetGroup> groups;
   std::int64_t selected = 0, undecided = 0;
-  for (const InteriorFacetGroup& group : all.groups) {
+  for (const InteriorFacetGroup& group : paired_cells(mesh).groups) {
+    const InteriorFacets& all = mesh.interior_facets()[group.pairing];
     std::array<std::vector<std::int32_t>, 2> members;  // as they are, and swapped
     for (std::int32_t k = 0; k < group.facets.size(); ++k) {
       const auto cells = all.cells.row(group.facets[k]);
-      if ((flags[cells[0]] >> group.local_facets[0] & 1) == 0) continue;
+      if ((flags[cells[0]] >> group.views[0].facet & 1) == 0) continue;
       const int second_is_plus = flags[cells[1]] >> cell_bit;
       undecided += plus_cells && flags[cells[0]] >> cell_bit == second_is_plus ? 1 : 0;
       members[second_is_plus].push_back(group.facets[k]);
@@ -125,7 +194,7 @@ std::vector<InteriorFacetGroup> select_facets(const Mesh& mesh, const std::optio
     for (const bool swapped : {false, true}) {
       const op2::Subset subset(all.cells.from(), std::move(members[swapped ? 1 : 0]));
       selected += subset.global_size();
-      if (subset.global_size() > 0) groups.push_back({group.local_facets, swapped, subset});
+      if (subset.global_size() > 0) groups.push_back({group.pairing, group.views, swapped, subset});
     }
   }
   std::int64_t exterior = -2 * selected;
@@ -142,13 +211,11 @@ std::vector<InteriorFacetGroup> select_facets(const Mesh& mesh, const std::optio
 
 }  // namespace
 
-const InteriorFacets& Mesh::interior_facets() const {
-  return cache().get<InteriorFacets>("", [&] { return pair_cells(*this); });
-}
+const std::vector<InteriorFacets>& Mesh::interior_facets() const { return paired_cells(*this).pairings; }
 
 const std::vector<InteriorFacetGroup>& Mesh::interior_facets(const std::optional<Tags>& tags,
                                                              const std::optional<Tags>& plus_cells) const {
-  if (!tags && !plus_cells) return interior_facets().groups;
+  if (!tags && !plus_cells) return paired_cells(*this).groups;
   std::string key;
   for (const std::optional<Tags>& groups : {tags, plus_cells}) {
     for (const Tag& tag : groups ? groups->list : std::vector<Tag>()) {

@@ -1,7 +1,6 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/mesh/mesh_state.hpp>
-#include <weft/mesh/simplex.hpp>
 
 #include <fmt/format.h>
 
@@ -21,58 +20,71 @@ struct Candidate {
   }
   bool found() const { return std::isfinite(depth); }
 
-  double depth = -std::numeric_limits<double>::infinity();  // the smallest barycentric coordinate
+  double depth = -std::numeric_limits<double>::infinity();  // the least distance from a facet of the reference cell
   std::int64_t number = 0;
   PointInCell place{};
 };
 
-/// Depends only on the cell, and not on which others share its box in the tree.
-std::optional<Candidate> try_cell(const Points& points, std::span<const std::int32_t> vertices, const Point& point,
-                                  double tolerance) {
-  Box box;
-  for (const std::int32_t vertex : vertices) box.include(points[vertex]);
-  if (!box.reaches(point, tolerance)) return std::nullopt;
-  const Simplex simplex(points, vertices);
-  Candidate candidate{.depth = 1};
-  for (int vertex = 0; vertex <= points.dim; ++vertex) {
-    const double weight = simplex.barycentric(vertex, point);
-    if (!std::isfinite(weight) || weight < -tolerance * simplex.sensitivity(vertex)) return std::nullopt;
-    candidate.depth = std::min(candidate.depth, weight);
-    if (vertex > 0) candidate.place.reference[vertex - 1] = weight;
+/// Finds points in this rank's cells.
+class Locator {
+ public:
+  /// Collective.
+  Locator(const Mesh& mesh, MeshState& state) : state_(state), coordinates_(mesh.coordinates().read_with_ghosts()) {
+    for (int block = 0; block < std::ssize(mesh.blocks()); ++block)
+      blocks_.push_back(shapes_of(mesh, block, coordinates_));
+    const std::uint64_t version = state.coordinates.version();
+    if (!state.tree || state.tree_version != version) state.tree.emplace(blocks_);
+    state.tree_version = version;
   }
-  return candidate;
-}
 
-Candidate best_local_cell(const MeshState& mesh, const Points& points, const Point& point) {
-  Candidate best;
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
-    mesh.tree->search(block, point, [&](std::int32_t cell) {
-      auto candidate = try_cell(points, mesh.blocks[block].vertices.row(cell), point, mesh.tree->tolerance());
-      if (!candidate) return;
-      candidate->number = mesh.cell_numbers[block][cell];
-      candidate->place.block = block;
-      candidate->place.cell = cell;
-      best = std::min(best, *candidate);
-    });
+  Candidate best_cell(const Point& point) {
+    Candidate best;
+    for (int block = 0; block < std::ssize(blocks_); ++block) {
+      state_.tree->search(block, point, [&](std::int32_t cell) {
+        auto candidate = try_cell(blocks_[block], cell, point);
+        if (!candidate) return;
+        candidate->number = state_.cell_numbers[block][cell];
+        candidate->place.block = block;
+        candidate->place.cell = cell;
+        best = std::min(best, *candidate);
+      });
+    }
+    return best;
   }
-  return best;
-}
 
-// Collective.
-void update_tree(MeshState& mesh, const Points& points) {
-  const std::uint64_t version = mesh.coordinates.version();
-  if (mesh.tree && mesh.tree_version == version) return;
-  mesh.tree.emplace(mesh.topology(), points);
-  mesh.tree_version = version;
-}
+ private:
+  /// Depends only on the cell, and not on which others share its box in the tree.
+  std::optional<Candidate> try_cell(const CellShapes& shapes, std::int32_t cell, const Point& point) {
+    const double tolerance = state_.tree->tolerance();
+    if (!shapes.box(cell).reaches(point, tolerance)) return std::nullopt;
+    const GeometryElement& element = shapes.element();
+    const std::optional<Preimage> found = CellShape(shapes, cell).preimage(point, basis_);
+    if (!found || !(found->distance <= 2 * tolerance)) return std::nullopt;
+    Candidate candidate{.depth = 1, .place = {.reference = found->reference}};
+    for (const FacetDistance& facet : facet_distances(element.type())) {
+      Point gradient{};
+      for (int axis = 0; axis < element.dimension(); ++axis)
+        gradient = gradient + facet.gradient[axis] * found->duals[axis];
+      const double depth = facet(found->reference);
+      if (!(depth >= -tolerance * dot(absolute(gradient), {1, 1, 1}))) return std::nullopt;
+      candidate.depth = std::min(candidate.depth, depth);
+    }
+    return candidate;
+  }
+
+  const MeshState& state_;
+  op2::View<const double> coordinates_;
+  std::vector<CellShapes> blocks_;
+  GeometryElement::Basis basis_;
+};
 
 // For each rank, the points that lie in the box round its cells.
-AdjacencyList<std::int32_t> points_by_rank(std::span<const Point> wanted, const Points& points, double tolerance) {
-  const std::vector<Box> boxes = world().all_gather(bounding_box(points));
+AdjacencyList<std::int32_t> points_by_rank(std::span<const Point> wanted, const CellTree& tree) {
+  const std::vector<Box> boxes = world().all_gather(tree.box());
   return bucket<std::int32_t>(boxes.size(), [&](auto add) {
     for (std::int32_t index = 0; index < std::ssize(wanted); ++index) {
       for (std::size_t rank = 0; rank < boxes.size(); ++rank) {
-        if (boxes[rank].reaches(wanted[index], tolerance)) add(rank, index);
+        if (boxes[rank].reaches(wanted[index], tree.tolerance())) add(rank, index);
       }
     }
   });
@@ -116,10 +128,8 @@ Point agreed_point(std::span<const double> coordinates, int dim) {
 
 std::optional<PointInCell> Mesh::locate(std::span<const double> point) const {
   const Point target = agreed_point(point, geometric_dimension());
-  const op2::View<const double> view = coordinates().read_with_ghosts();
-  const Points points{geometric_dimension(), {view.data(), view.size()}};
-  update_tree(*state_, points);
-  const Candidate own = best_local_cell(*state_, points, target);
+  Locator locator(*this, *state_);
+  const Candidate own = locator.best_cell(target);
   const std::vector<Candidate> all = world().all_gather(own);
   if (!own.found() || *std::min_element(all.begin(), all.end()) < own) return std::nullopt;
   return own.place;
@@ -135,14 +145,12 @@ PointRoute Mesh::locate_all(std::span<const Point> wanted) const {
            fmt::join(x, ", "));
     }
   });
-  const op2::View<const double> view = coordinates().read_with_ghosts();
-  const Points points{geometric_dimension(), {view.data(), view.size()}};
-  update_tree(*state_, points);
+  Locator locator(*this, *state_);
 
-  const AdjacencyList<std::int32_t> asked = points_by_rank(wanted, points, state_->tree->tolerance());
+  const AdjacencyList<std::int32_t> asked = points_by_rank(wanted, *state_->tree);
   const AdjacencyList<Point> questions = send_for_each(asked, [&](std::int32_t index) { return wanted[index]; });
-  const AdjacencyList<Candidate> answers = send_for_each(
-      positions_in(questions), [&](std::int32_t k) { return best_local_cell(*state_, points, questions.values[k]); });
+  const AdjacencyList<Candidate> answers =
+      send_for_each(positions_in(questions), [&](std::int32_t k) { return locator.best_cell(questions.values[k]); });
 
   std::vector<Candidate> best(wanted.size());
   std::vector<int> holders(wanted.size(), -1);

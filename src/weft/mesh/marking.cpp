@@ -27,13 +27,16 @@ struct BlockMark {
   Mark mark;
 };
 
-std::vector<TaggedFacet> list_facets(const std::vector<TaggedFacets>& groups, int facet_vertices) {
+std::vector<TaggedFacet> list_facets(const std::vector<TaggedFacets>& groups, int simplex_vertices) {
   std::vector<TaggedFacet> facets;
   for (const TaggedFacets& group : groups) {
-    for (auto first = group.vertices.begin(); first != group.vertices.end(); first += facet_vertices) {
-      EntityKey key = blank_key;
-      std::partial_sort_copy(first, first + facet_vertices, key.begin(), key.end());
-      facets.push_back({key, group.number});
+    for (const auto& [list, width] :
+         {std::pair(&group.vertices, simplex_vertices), std::pair(&group.quadrilaterals, 4)}) {
+      for (auto first = list->begin(); first != list->end(); first += width) {
+        EntityKey key = blank_key;
+        std::partial_sort_copy(first, first + width, key.begin(), key.end());
+        facets.push_back({key, group.number});
+      }
     }
   }
   return facets;
@@ -42,7 +45,10 @@ std::vector<TaggedFacet> list_facets(const std::vector<TaggedFacets>& groups, in
 /// The sides whose vertices are all in some tagged facet: few enough to be matched by their keys.
 std::vector<Side> candidate_sides(const Part& part, const std::vector<TaggedFacets>& groups) {
   std::vector<std::int64_t> tagged;
-  for (const TaggedFacets& group : groups) tagged.insert(tagged.end(), group.vertices.begin(), group.vertices.end());
+  for (const TaggedFacets& group : groups) {
+    for (const auto* list : {&group.vertices, &group.quadrilaterals})
+      tagged.insert(tagged.end(), list->begin(), list->end());
+  }
   tagged = deliver(tagged, meeting_rank).values;
   sort_unique(tagged);
   const auto flags = ask(part.vertex_numbers, meeting_rank, [&](const AdjacencyList<std::int64_t>& asked) {

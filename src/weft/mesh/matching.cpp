@@ -21,12 +21,14 @@ std::vector<Match> judge(const AdjacencyList<Claim>& by_rank) {
     for (const Claim& claim : by_rank[rank])
       entries.push_back({claim, rank, static_cast<std::int32_t>(entries.size())});
   }
-  std::ranges::sort(entries, [](const Entry& a, const Entry& b) { return a.claim.key < b.claim.key; });
+  const auto subject = [](const Entry& entry) { return std::tie(entry.claim.key, entry.claim.variant); };
+  std::ranges::sort(entries, {}, subject);
 
   std::vector<Match> matches(entries.size());
   for (auto first = entries.begin(); first != entries.end();) {
     const EntityKey& key = first->claim.key;
-    const auto last = std::find_if(first, entries.end(), [&](const Entry& entry) { return entry.claim.key != key; });
+    const auto last =
+        std::find_if(first, entries.end(), [&](const Entry& entry) { return subject(entry) != subject(*first); });
     auto winner = std::find_if(first, last, [](const Entry& entry) { return entry.claim.preferred; });
     if (winner == last)
       winner = first + static_cast<std::int32_t>(scramble(scramble(key[0]) + key[1]) % (last - first));
@@ -78,7 +80,9 @@ AdjacencyList<std::uint32_t> incidences_by_first_vertex(const Topology& topology
       const auto& entities = entity_vertices(rows.type, dim);
       for (std::int32_t cell = 0, cells = rows.size(); cell < cells; ++cell, code += 1 << local_bits) {
         for (std::uint32_t local = 0; local < entities.size(); ++local)
-          add(rows[cell][entities[local][0]], code + local);
+          add(rows.is_sorted ? rows[cell][entities[local][0]]
+                             : key_vertices(rows, rows[cell], entities[local], topology.vertex_numbers)[0],
+              code + local);
       }
     }
   });
@@ -92,9 +96,11 @@ std::string describe(const EntityKey& key) {
 
 EntityKey entity_key(const Topology& topology, int dim, const Incidence& incidence) {
   const CellRows& rows = topology.blocks[incidence.block];
+  const auto vertices = key_vertices(rows, rows[incidence.cell], entity_vertices(rows.type, dim)[incidence.local],
+                                     topology.vertex_numbers);
   EntityKey key = blank_key;
-  std::ranges::transform(entity_vertices(rows.type, dim)[incidence.local], key.begin(),
-                         [&](int corner) { return topology.vertex_numbers[rows[incidence.cell][corner]]; });
+  std::transform(vertices.begin(), std::ranges::find(vertices, no_vertex), key.begin(),
+                 [&](std::int32_t vertex) { return topology.vertex_numbers[vertex]; });
   return key;
 }
 
@@ -143,11 +149,10 @@ LocalEntities identify_entities(const Topology& topology, int dim) {
       std::size_t block = 0, cell = code >> local_bits;
       while (cell >= sizes[block]) cell -= sizes[block++];
       const std::size_t local = code % (1 << local_bits);
-      const auto row = topology.blocks[block][cell];
-      const std::vector<int>& corners = entities[block][local];
-      const auto corner = [&](std::size_t i) { return i < corners.size() ? row[corners[i]] : 0; };
+      const CellRows& rows = topology.blocks[block];
+      const auto key = key_vertices(rows, rows[cell], entities[block][local], topology.vertex_numbers);
       result.of_cells[block][cell * entities[block].size() + local] =
-          table.number(static_cast<std::uint64_t>(corner(1)) << 32 | corner(2), corner(3));
+          table.number(static_cast<std::uint64_t>(key[1]) << 32 | static_cast<std::uint32_t>(key[2]), key[3]);
     }
   }
   result.count = table.count();

@@ -24,6 +24,20 @@ struct Incidence {
   int local;
 };
 
+/// The vertices that tell the entity with some corners of a cell's row from all others, by increasing input number and
+/// then no_vertex: all of them, or for a hexahedron or prism the first and its neighbours.
+inline std::array<std::int32_t, 4> key_vertices(const CellRows& rows, std::span<const std::int32_t> row,
+                                                std::span<const int> corners, std::span<const std::int64_t> numbers) {
+  if (corners.size() > 4) corners = axis_vertices(rows.type);
+  std::array<std::int32_t, 4> key{no_vertex, no_vertex, no_vertex, no_vertex};
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    key[i] = row[corners[i]];
+    for (std::size_t j = i; !rows.is_sorted && j > 0 && numbers[key[j]] < numbers[key[j - 1]]; --j)
+      std::swap(key[j], key[j - 1]);
+  }
+  return key;
+}
+
 EntityKey entity_key(const Topology& topology, int dim, const Incidence& incidence);
 
 /// The incidences of entities of dimension `dim` whose vertices are all flagged.
@@ -33,10 +47,11 @@ struct Claim {
   EntityKey key;
   std::int32_t index;  ///< what the claimant calls the entity
   bool preferred = false;
+  int variant = 0;  ///< keeps claims with one key apart
 };
 
 struct Match {
-  std::int32_t claims;  ///< with this key, on all ranks
+  std::int32_t claims;  ///< with this key and variant, on all ranks
   op2::Owner winner;    ///< a preferred claim if there is one, and otherwise any with equal chance
 };
 

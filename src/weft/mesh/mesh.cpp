@@ -1,23 +1,31 @@
 #include <weft/mesh/mesh.hpp>
 
 #include <weft/base/fail.hpp>
+#include <weft/mesh/geometry_nodes.hpp>
 #include <weft/mesh/mesh_state.hpp>
 #include <weft/mesh/numbering.hpp>
 
 namespace weft {
 
-Mesh::Mesh(meshing::Part&& part)
-    : state_(std::make_shared<meshing::MeshState>(meshing::number_mesh(std::move(part)))) {}
+Mesh::Mesh(meshing::Part part) : state_(std::make_shared<meshing::MeshState>(meshing::number_mesh(part))) {
+  if (part.has_points()) meshing::attach_points(*this, *state_, part);
+}
 
 int Mesh::dimension() const { return weft::dimension(blocks().front().type); }
 int Mesh::geometric_dimension() const { return coordinates().dim(); }
 std::span<const CellBlock> Mesh::blocks() const { return state_->blocks; }
-const op2::Set& Mesh::vertices() const { return coordinates().set(); }
+int Mesh::geometry_degree() const { return state_->geometry_degree; }
+bool Mesh::is_periodic() const { return state_->is_periodic; }
+const op2::Set& Mesh::vertices() const { return blocks().front().vertices.to(); }
 const op2::Dat<double>& Mesh::coordinates() const { return state_->coordinates; }
 std::span<const std::int64_t> Mesh::vertex_numbers() const { return state_->vertex_numbers; }
 std::span<const GroupLabel> Mesh::cell_tags() const { return state_->labels.cells; }
 std::span<const GroupLabel> Mesh::facet_tags() const { return state_->labels.facets; }
 Cache& Mesh::cache() const { return state_->cache; }
+
+bool Mesh::is_affine() const {
+  return geometry_degree() == 1 && std::ranges::all_of(blocks(), is_simplex, &CellBlock::type);
+}
 
 std::span<const std::int64_t> Mesh::cell_numbers(int block) const {
   if (block < 0 || block >= std::ssize(blocks())) fail("there is no block {} in a mesh of {}", block, blocks().size());

@@ -23,12 +23,14 @@ struct MeshState;
 struct Part;
 }  // namespace meshing
 
-/// The cells of one type. A simplex lists its vertices in increasing order of their input numbers, so that any two
-/// cells agree on the orientation of what they share, on any partition. Jacobians may therefore be negative.
+/// The cells of one type. Of all the ways to list its vertices, each takes the one with the lowest input numbers first,
+/// on any partition. Simplices are thus sorted, and agree on the orientation of what they share. Jacobians may be
+/// negative.
 struct CellBlock {
   CellType type;
   op2::Set cells;     ///< owned cells only; those that touch no ghost of any dimension come first
   op2::Map vertices;  ///< from the cells to Mesh::vertices()
+  op2::Map nodes;     ///< to the set of Mesh::coordinates(), in the order of CellArray::points
 };
 
 /// The entities of one dimension.
@@ -44,18 +46,29 @@ struct FacetGroup {
   op2::Subset cells;
 };
 
-/// Interior facets that have the same local numbers in their two cells.
+/// A facet of a reference cell, and the symmetry by which its vertices are listed.
+struct FacetView {
+  int facet = 0, symmetry = 0;
+  bool operator==(const FacetView&) const = default;
+};
+
+/// Interior facets that their two cells see in the same ways. Both views list the same vertices in the same order.
 struct InteriorFacetGroup {
-  std::array<int, 2> local_facets;
+  int pairing;  ///< in Mesh::interior_facets()
+  std::array<FacetView, 2> views;
   bool swapped;  ///< whether the second cell is the '+' side
   op2::Subset facets;
 };
 
-/// The facets between two cells, each on one rank.
+/// The facets between a cell of one block and a cell of another, or of the same. Each is on one rank.
 struct InteriorFacets {
-  /// To a set of this rank's cells, whose ghosts are their neighbours. The one with the lower input number is first.
+  std::array<int, 2> blocks;
+  /// To a set of this rank's cells, counted through all blocks, whose ghosts are their neighbours. The one with the
+  /// lower input number is first.
   op2::Map cells;
-  std::vector<InteriorFacetGroup> groups;
+  /// Which of the two may have another symmetry than the first. It is never a simplex, unless both are and neither
+  /// does.
+  int turned_side;
 };
 
 struct PointInCell {
@@ -87,16 +100,25 @@ class Mesh {
   static Mesh from_slices(MeshArrays slice);
 
   /// For Weft's own builders, whose parts are valid and already distributed. Collective.
-  explicit Mesh(meshing::Part&& part);
+  explicit Mesh(meshing::Part part);
 
   int dimension() const;            ///< of the cells
   int geometric_dimension() const;  ///< of the coordinates
+
+  /// Above 1 the cells are curved.
+  int geometry_degree() const;
+
+  /// Whether each cell is a straight simplex, and so has one Jacobian all over.
+  bool is_affine() const;
+
+  /// Whether some cells are neighbours although they lie apart.
+  bool is_periodic() const;
 
   /// The same types in the same order on all ranks, even where a block is empty.
   std::span<const CellBlock> blocks() const;
   const op2::Set& vertices() const;
 
-  /// Writing to them moves the mesh.
+  /// Writing to them moves the mesh. They lie on vertices(), unless the mesh is curved or periodic.
   const op2::Dat<double>& coordinates() const;
 
   /// The numbers from the input, which may have gaps and do not depend on the partition. Ghosts are included.
@@ -125,7 +147,11 @@ class Mesh {
   /// Interior facets appear from both sides. Unless a group is so named, "on_boundary" means all exterior facets.
   const std::vector<FacetGroup>& facets(const Tags& tags) const;
 
-  const InteriorFacets& interior_facets() const;
+  /// One for each pair of blocks whose cells meet.
+  const std::vector<InteriorFacets>& interior_facets() const;
+
+  /// Whether a periodic mesh is joined by a rotation or a reflection, across which vectors change their components.
+  bool has_turning_seam() const;
 
   /// Those in some groups, or all, with the '+' side among `plus_cells` if those are given. Throws if a group holds
   /// exterior facets, or if not exactly one side of a facet is among those cells.
@@ -153,7 +179,8 @@ class Mesh {
   std::shared_ptr<meshing::MeshState> state_;
 };
 
-/// Halves every edge, which cuts each cell into 2, 4 or 8. Groups and vertex numbers are kept. Collective.
+/// Halves every edge, which cuts each cell into 2, 4 or 8. The shape of the mesh, its groups and vertex numbers are
+/// kept. Collective.
 Mesh refine(const Mesh& mesh);
 
 }  // namespace weft

@@ -1,11 +1,14 @@
 // The members of Mesh that take and give plain arrays.
 #include <weft/base/communicator.hpp>
+#include <weft/base/fail.hpp>
 #include <weft/mesh/input_checks.hpp>
 #include <weft/mesh/marking.hpp>
 #include <weft/mesh/matching.hpp>
 #include <weft/mesh/mesh_state.hpp>
+#include <weft/mesh/neighbour_checks.hpp>
 #include <weft/mesh/part_arrays.hpp>
 #include <weft/mesh/partition.hpp>
+#include <weft/mesh/periodic.hpp>
 #include <weft/mesh/slices.hpp>
 
 #include <algorithm>
@@ -43,11 +46,20 @@ Part checked_part(MeshArrays slice) {
   if (scattered) complete_slices(slice);
 
   std::vector<TaggedCells> cell_groups = std::move(slice.cell_groups);
-  const std::vector<TaggedFacets> facet_groups = std::move(slice.facet_groups);
+  std::vector<TaggedFacets> facet_groups = std::move(slice.facet_groups);
+  const auto pairs = std::move(slice.periodic_pairs);
   Part part = to_part(std::move(slice));
   check_cells(part, scattered);
+  if (world().any(!pairs.empty())) world().fail_together([&] { join_pairs(part, pairs, facet_groups); });
   mark_cells(part, std::move(cell_groups));
   mark_facets(part, facet_groups);
+  return part;
+}
+
+// Slices are spared the last check, so that a mesh that was saved after it had folded can be loaded.
+Part whole_part(MeshArrays arrays) {
+  Part part = checked_part(numbered_on_rank_zero(std::move(arrays)));
+  check_neighbours(part);
   return part;
 }
 
@@ -69,37 +81,48 @@ void list_members(const MeshState& mesh, MeshArrays& slice) {
       }
     }
   }
-  // Of the two sides of an interior facet one is listed. A facet's key has room for its group at the end.
+  // Of the two sides of an interior facet one is listed.
   const Topology topology = mesh.topology();
   const int dim = topology.dimension() - 1;
   std::vector<Claim> claims;
   for (std::int32_t i = 0; i < std::ssize(sides); ++i) {
-    claims.push_back({entity_key(topology, dim, sides[i]), i});
-    claims.back().key.back() = groups[i];
+    claims.push_back({.key = entity_key(topology, dim, sides[i]), .index = i, .variant = groups[i]});
   }
   const std::vector<Match> matches = match(claims);
   for (std::int32_t i = 0; i < std::ssize(sides); ++i) {
     if (matches[i].winner.rank != world().rank() || matches[i].winner.index != i) continue;
-    std::copy_n(claims[i].key.begin(), dim + 1,
-                std::back_inserter(group_numbered(slice.facet_groups, groups[i]).vertices));
+    TaggedFacets& group = group_numbered(slice.facet_groups, groups[i]);
+    const EntityKey& key = claims[i].key;
+    std::copy(key.begin(), std::ranges::find(key, no_vertex),
+              std::back_inserter(key[3] == no_vertex ? group.vertices : group.quadrilaterals));
   }
 }
 
 }  // namespace
 
-Mesh::Mesh(MeshArrays arrays) : Mesh(partition_by_graph(checked_part(numbered_on_rank_zero(std::move(arrays))))) {}
+Mesh::Mesh(MeshArrays arrays) : Mesh(partition_by_graph(whole_part(std::move(arrays)))) {}
 
-Mesh Mesh::from_slices(MeshArrays slice) { return Mesh(partition_along_curve(checked_part(std::move(slice)))); }
+Mesh Mesh::from_slices(MeshArrays slice) {
+  if (world().any(!slice.periodic_pairs.empty()))
+    fail("periodic_pairs need the whole mesh on rank 0, as in Mesh(arrays)");
+  return Mesh(partition_along_curve(checked_part(std::move(slice))));
+}
 
 MeshArrays Mesh::slice() const {
-  const op2::View<const double> owned = coordinates().read();
   MeshArrays slice{.geometric_dimension = geometric_dimension(),
-                   .coordinates = {owned.begin(), owned.end()},
-                   .vertex_numbers = {vertex_numbers().begin(), vertex_numbers().begin() + vertices().size()}};
+                   .vertex_numbers = {vertex_numbers().begin(), vertex_numbers().begin() + vertices().size()},
+                   .geometry_degree = geometry_degree(),
+                   .is_joined = is_periodic()};
+  const op2::View<const double> view = coordinates().read_with_ghosts();
+  std::vector<double> all(view.begin(), view.end());
   for (std::size_t b = 0; b < blocks().size(); ++b) {
-    slice.cells.push_back({blocks()[b].type, take_rows(state_->vertex_numbers, 1, blocks()[b].vertices.values()),
-                           state_->cell_numbers[b]});
+    const CellBlock& block = blocks()[b];
+    slice.cells.push_back({block.type, take_rows(state_->vertex_numbers, 1, block.vertices.values()),
+                           state_->cell_numbers[b],
+                           take_rows(all, slice.has_points() ? geometric_dimension() : 0, block.nodes.values())});
   }
+  all.resize(slice.has_points() ? 0 : slice.vertex_numbers.size() * geometric_dimension());
+  slice.coordinates = std::move(all);
   for (const GroupLabel& label : cell_tags()) slice.cell_groups.push_back({label.number, label.name});
   for (const GroupLabel& label : facet_tags()) slice.facet_groups.push_back({label.number, label.name});
   list_members(*state_, slice);

@@ -31,6 +31,8 @@ struct MeshState {
   op2::Dat<double> coordinates;
   std::vector<std::int64_t> vertex_numbers;
   Labels labels;
+  int geometry_degree;
+  bool is_periodic;
   std::vector<CellBlock> blocks;
   std::vector<std::vector<std::int64_t>> cell_numbers;  // per block
   std::vector<std::vector<Mark>> marks;                 // per block

@@ -47,7 +47,7 @@ std::vector<Ghost> ghost_vertices(const std::vector<std::int64_t>& numbers) {
   return lost_claims(claims);
 }
 
-/// The owner of an entity's first vertex gets the entity if it can, so a cell without ghost vertices has no ghosts.
+/// The owner of an entity's lowest vertex gets the entity if it can, so a cell without ghost vertices has no ghosts.
 std::vector<Ghost> ghost_entities(const Topology& topology, const op2::Set& vertices, int dim,
                                   const LocalEntities& entities) {
   if (world().size() == 1) return {};
@@ -61,7 +61,8 @@ std::vector<Ghost> ghost_entities(const Topology& topology, const op2::Set& vert
     const auto& corners = entity_vertices(rows.type, dim);
     const std::int32_t entity = entities.of_cells[at.block][at.cell * corners.size() + at.local];
     if (std::exchange(claimed[entity], 1) != 0) continue;
-    claims.push_back({entity_key(topology, dim, at), entity, rows[at.cell][corners[at.local][0]] < vertices.size()});
+    const std::int32_t lowest = key_vertices(rows, rows[at.cell], corners[at.local], topology.vertex_numbers)[0];
+    claims.push_back({entity_key(topology, dim, at), entity, lowest < vertices.size()});
   }
   return lost_claims(claims);
 }
@@ -95,11 +96,12 @@ Renumbering renumber(LocalEntities& entities, const std::vector<Ghost>& ghosts, 
   return {op2::Set(owned, std::move(owners), std::move(name)), std::move(new_index)};
 }
 
-void order_cells(Part::Block& block, const Points& points, const std::vector<Ghost>& ghosts) {
+void order_cells(Part& part, std::size_t b, const std::vector<Ghost>& ghosts) {
+  Part::Block& block = part.blocks[b];
   const CellRows rows = block.rows();
-  std::vector<std::int32_t> order = curve_order(rows, points);
+  std::vector<std::int32_t> order = curve_order(part.shapes(b));
   if (!ghosts.empty()) {
-    std::vector<std::uint8_t> is_ghost(points.size());
+    std::vector<std::uint8_t> is_ghost(part.vertex_numbers.size());
     for (const Ghost& ghost : ghosts) is_ghost[ghost.entity] = 1;
     const auto ghostly = [&](std::int32_t vertex) { return is_ghost[vertex] != 0; };
     auto core_first = bucket<std::int32_t>(2, [&](auto add) {
@@ -109,32 +111,47 @@ void order_cells(Part::Block& block, const Points& points, const std::vector<Gho
   }
   block.vertices = take_rows(block.vertices, rows.arity, order);
   block.numbers = take_rows(block.numbers, 1, order);
+  block.points = take_rows(block.points, part.point_width(block), order);
   const std::vector<std::int32_t> position = inverse(order);
   for (Mark& mark : block.marks) mark.cell = position[mark.cell];
 }
 
+op2::Map in_node_order(CellType type, const op2::Map& vertices) {
+  const std::span<const int> places = GeometryElement::get(type, 1).vertex_nodes();
+  if (std::ranges::is_sorted(places)) return vertices;
+  auto nodes = large_vector<std::int32_t>(vertices.values().size());
+  for (std::size_t first = 0; first < nodes.size(); first += places.size()) {
+    for (std::size_t corner = 0; corner < places.size(); ++corner)
+      nodes[first + places[corner]] = vertices.values()[first + corner];
+  }
+  return {vertices.from(), vertices.to(), vertices.arity(), std::move(nodes), "cell nodes"};
+}
+
 }  // namespace
 
-MeshState number_mesh(Part part) {
+MeshState number_mesh(Part& part) {
   const int dim = part.geometric_dimension;
   const std::vector<Ghost> ghosts = ghost_vertices(part.vertex_numbers);
   LocalEntities corners{.count = static_cast<std::int32_t>(part.vertex_numbers.size())};
-  for (Part::Block& block : part.blocks) {
-    order_cells(block, {dim, part.coordinates}, ghosts);
-    corners.of_cells.push_back(std::move(block.vertices));
+  for (std::size_t b = 0; b < part.blocks.size(); ++b) {
+    order_cells(part, b, ghosts);
+    corners.of_cells.push_back(std::move(part.blocks[b].vertices));
   }
   const auto [vertices, new_index] = renumber(corners, ghosts, "vertices");
   const std::vector<std::int32_t> order = inverse(new_index);
-  const std::vector<double> coordinates = take_rows(part.coordinates, dim, std::span(order).first(vertices.size()));
-
-  MeshState mesh{.coordinates = op2::Dat<double>(vertices, dim, coordinates, "coordinates"),
+  MeshState mesh{.coordinates = op2::Dat<double>(vertices, dim, "coordinates"),
                  .vertex_numbers = take_rows(part.vertex_numbers, 1, order),
-                 .labels = std::move(part.labels)};
+                 .labels = std::move(part.labels),
+                 .geometry_degree = part.geometry_degree,
+                 .is_periodic = part.is_periodic};
+  if (!part.has_points())
+    std::ranges::copy(take_rows(part.coordinates, dim, std::span(order).first(vertices.size())),
+                      mesh.coordinates.write().begin());
   for (std::size_t b = 0; b < part.blocks.size(); ++b) {
     Part::Block& block = part.blocks[b];
     const op2::Set cells(static_cast<std::int32_t>(block.numbers.size()), std::string(name(block.type)) + " cells");
     const op2::Map map(cells, vertices, vertex_count(block.type), std::move(corners.of_cells[b]), "cell vertices");
-    mesh.blocks.push_back({block.type, cells, map});
+    mesh.blocks.push_back({block.type, cells, map, part.has_points() ? map : in_node_order(block.type, map)});
     mesh.cell_numbers.push_back(std::move(block.numbers));
     mesh.marks.push_back(std::move(block.marks));
   }
@@ -145,7 +162,7 @@ Entities number_entities(const MeshState& mesh, int dim) {
   const Topology topology = mesh.topology();
   const std::string name = dim == 1 ? "edges" : "faces";
   LocalEntities local = identify_entities(topology, dim);
-  Entities entities{renumber(local, ghost_entities(topology, mesh.coordinates.set(), dim, local), name).set};
+  Entities entities{renumber(local, ghost_entities(topology, mesh.blocks[0].vertices.to(), dim, local), name).set};
   for (std::size_t b = 0; b < mesh.blocks.size(); ++b) {
     const auto arity = static_cast<int>(entity_vertices(mesh.blocks[b].type, dim).size());
     entities.from_cells.emplace_back(mesh.blocks[b].cells, entities.set, arity, std::move(local.of_cells[b]),

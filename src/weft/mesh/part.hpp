@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/base/buffer.hpp>
+#include <weft/mesh/cell_shape.hpp>
 #include <weft/mesh/mesh.hpp>
 
 #include <cstdint>
@@ -27,13 +28,17 @@ struct Labels {
 /// The cells of one type as the algorithms see them, whoever stores them.
 struct CellRows {
   CellRows(CellType cell_type, std::span<const std::int32_t> cell_vertices)
-      : type(cell_type), arity(vertex_count(cell_type)), vertices(cell_vertices) {}
+      : type(cell_type), arity(vertex_count(cell_type)), is_sorted(is_simplex(cell_type)), vertices(cell_vertices) {}
 
   std::int32_t size() const { return static_cast<std::int32_t>(vertices.size() / arity); }
   std::span<const std::int32_t> operator[](std::size_t cell) const { return vertices.subspan(cell * arity, arity); }
 
+  /// The least symmetry of one of a cell's entities, given the input numbers of the vertices.
+  int orientation(std::size_t cell, int dim, int local, std::span<const std::int64_t> numbers) const;
+
   CellType type;
   int arity;
+  bool is_sorted;
   std::span<const std::int32_t> vertices;
 };
 
@@ -51,9 +56,10 @@ struct Part {
     CellRows rows() const { return {type, vertices}; }
 
     CellType type;
-    std::vector<std::int32_t> vertices;  ///< local indices; each row goes by increasing input number
+    std::vector<std::int32_t> vertices;  ///< local indices; each row is in its least order
     std::vector<std::int64_t> numbers;
     std::vector<Mark> marks;
+    std::vector<double> points;  ///< as in a CellArray
   };
 
   Topology topology() const {
@@ -67,8 +73,14 @@ struct Part {
     return count;
   }
 
+  bool has_points() const { return geometry_degree > 1 || is_periodic; }
+  int point_width(const Block& block) const;  ///< how many of `points` each cell has
+  CellShapes shapes(std::size_t block) const;
+
   int geometric_dimension = 0;
-  std::vector<double> coordinates;
+  int geometry_degree = 1;
+  bool is_periodic = false;
+  std::vector<double> coordinates;  ///< none if the cells have points
   std::vector<std::int64_t> vertex_numbers;
   std::vector<Block> blocks;
   Labels labels;

@@ -4,6 +4,12 @@
 
 namespace weft::meshing {
 
+/// Lists each cell of a block of a part in its least order. Its points and marks follow.
+void orient_cells(const Part& part, Part::Block& block);
+
+/// The numbers that the cells list, each once and in increasing order.
+std::vector<std::int64_t> used_vertices(const MeshArrays& arrays);
+
 /// Puts the vertices in the order of their numbers, each once. Throws if copies of one differ.
 void sort_vertices(MeshArrays& arrays);
 

@@ -51,7 +51,9 @@ AdjacencyList<std::int32_t> vertices_by_rank(const Part& part,
 
 /// Moves each cell, counted through all blocks, to its destination, with its marks and vertices.
 Part migrate(Part part, std::span<const int> destinations) {
-  MeshArrays arrived{.geometric_dimension = part.geometric_dimension};
+  MeshArrays arrived{.geometric_dimension = part.geometric_dimension,
+                     .geometry_degree = part.geometry_degree,
+                     .is_joined = part.is_periodic};
   std::vector<AdjacencyList<std::int32_t>> sent;
   std::vector<std::vector<Mark>> marks;
   for (const Part::Block& block : part.blocks) {
@@ -59,13 +61,15 @@ Part migrate(Part part, std::span<const int> destinations) {
     auto numbers = send_rows(block.numbers, 1, sent.back());
     auto vertices = send_rows(take_rows(part.vertex_numbers, 1, block.vertices), vertex_count(block.type), sent.back());
     marks.push_back(move_marks(block.marks, destinations, sent.back(), numbers.offsets));
-    arrived.cells.push_back({block.type, std::move(vertices.values), std::move(numbers.values)});
+    arrived.cells.push_back({block.type, std::move(vertices.values), std::move(numbers.values),
+                             send_rows(block.points, part.point_width(block), sent.back()).values});
     destinations = destinations.subspan(block.numbers.size());
   }
-  const auto vertices = vertices_by_rank(part, sent);
-  arrived.vertex_numbers = send_rows(part.vertex_numbers, 1, vertices).values;
-  arrived.coordinates = send_rows(part.coordinates, part.geometric_dimension, vertices).values;
-
+  if (!part.has_points()) {
+    const auto vertices = vertices_by_rank(part, sent);
+    arrived.vertex_numbers = send_rows(part.vertex_numbers, 1, vertices).values;
+    arrived.coordinates = send_rows(part.coordinates, part.geometric_dimension, vertices).values;
+  }
   Part result = to_part(std::move(arrived));
   result.labels = std::move(part.labels);
   for (std::size_t b = 0; b < marks.size(); ++b) result.blocks[b].marks = std::move(marks[b]);
@@ -96,14 +100,14 @@ AdjacencyList<std::int32_t> neighbours(const Topology& topology, std::int64_t ce
 
 Part partition_along_curve(Part part) {
   if (world().size() == 1) return part;
-  const Points points{part.geometric_dimension, part.coordinates};
-  const HilbertCurve curve(points.dim, global_box(bounding_box(points)), 63);
+  Box box;
+  for (std::size_t b = 0; b < part.blocks.size(); ++b) box.include(bounding_box(part.shapes(b).points()));
+  const HilbertCurve curve(part.geometric_dimension, global_box(box), 63);
   std::vector<SortKey> keys;
-  for (const Part::Block& block : part.blocks) {
-    const CellRows rows = block.rows();
-    for (std::size_t cell = 0; cell < block.numbers.size(); ++cell) {
-      keys.push_back({static_cast<std::int64_t>(curve.position(centroid(points, rows[cell]))), block.numbers[cell]});
-    }
+  for (std::size_t b = 0; b < part.blocks.size(); ++b) {
+    const CellShapes shapes = part.shapes(b);
+    for (std::size_t cell = 0; const std::int64_t number : part.blocks[b].numbers)
+      keys.push_back({static_cast<std::int64_t>(curve.position(shapes.centroid(cell++))), number});
   }
   const std::int64_t total = world().sum(part.cell_count());
   std::vector<int> destinations;

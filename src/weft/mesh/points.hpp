@@ -2,14 +2,34 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <vector>
 
 namespace weft::meshing {
 
 /// Coordinates beyond the geometric dimension are zero.
 using Point = std::array<double, 3>;
+
+inline Point operator+(const Point& a, const Point& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+inline Point operator-(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+inline Point operator*(double factor, const Point& a) { return {factor * a[0], factor * a[1], factor * a[2]}; }
+inline double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+inline Point absolute(const Point& a) { return {std::abs(a[0]), std::abs(a[1]), std::abs(a[2])}; }
+inline Point larger(const Point& a, const Point& b) {
+  return {std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])};
+}
+
+/// With the sign +1 and absolute values, this gives the scale of the cross product's rounding errors.
+inline Point cross(const Point& a, const Point& b, double sign = -1) {
+  return {a[1] * b[2] + sign * a[2] * b[1], a[2] * b[0] + sign * a[0] * b[2], a[0] * b[1] + sign * a[1] * b[0]};
+}
+
+/// From a flat array with shape (points, dim), and back.
+std::vector<Point> as_points(std::span<const double> coordinates, int dim);
+std::vector<double> as_coordinates(std::span<const Point> points, int dim);
 
 /// A flat array with shape (points, dim).
 struct Points {
@@ -48,14 +68,7 @@ Box bounding_box(const Points& points);
 /// The box around those of all ranks. Collective.
 Box global_box(const Box& local);
 
-inline Point centroid(const Points& points, std::span<const std::int32_t> vertices) {
-  Point sum{};
-  for (const std::int32_t vertex : vertices) {
-    const Point point = points[vertex];
-    sum = {sum[0] + point[0], sum[1] + point[1], sum[2] + point[2]};
-  }
-  const double weight = 1.0 / static_cast<double>(vertices.size());
-  return {weight * sum[0], weight * sum[1], weight * sum[2]};
-}
+/// Allows for the last digits of coordinates in a box, and for what a mesh generator's arithmetic loses.
+double rounding_tolerance(const Box& box);
 
 }  // namespace weft::meshing

@@ -13,7 +13,8 @@
 namespace weft::meshing {
 namespace {
 
-void append(std::vector<std::int64_t>& values, std::vector<std::int64_t> more) {
+template <class T>
+void append(std::vector<T>& values, std::vector<T> more) {
   if (values.empty()) {
     values = std::move(more);
   } else {
@@ -21,11 +22,17 @@ void append(std::vector<std::int64_t>& values, std::vector<std::int64_t> more) {
   }
 }
 
-void align_dimension(MeshArrays& slice) {
-  const int own = slice.coordinates.empty() ? 0 : slice.geometric_dimension;
-  slice.geometric_dimension = world().max(own);
+void align_geometry(MeshArrays& slice) {
+  const bool has_geometry = !slice.coordinates.empty() || std::ranges::any_of(slice.cells, [](const CellArray& cells) {
+    return !cells.points.empty();
+  });
+  const auto own = std::tuple(slice.geometric_dimension, slice.geometry_degree, slice.is_joined);
+  slice.geometric_dimension = world().max(has_geometry ? slice.geometric_dimension : 0);
+  slice.geometry_degree = world().max(has_geometry ? slice.geometry_degree : 1);
+  slice.is_joined = world().any(has_geometry && slice.is_joined);
   if (slice.geometric_dimension == 0) fail("the mesh has no vertices");
-  if (world().any(own != 0 && own != slice.geometric_dimension)) fail("the slices differ in their geometric dimension");
+  if (world().any(has_geometry && own != std::tie(slice.geometric_dimension, slice.geometry_degree, slice.is_joined)))
+    fail("the slices differ in their geometric dimension, their degree or whether they are joined");
 }
 
 void align_cells(MeshArrays& slice) {
@@ -46,6 +53,7 @@ void align_cells(MeshArrays& slice) {
       if (cells.type != type) continue;
       append(merged.back().vertices, std::move(cells.vertices));
       append(merged.back().numbers, std::move(cells.numbers));
+      append(merged.back().points, std::move(cells.points));
     }
   }
   slice.cells = std::move(merged);
@@ -79,13 +87,27 @@ std::map<int, std::string> all_names(const std::vector<Group>& groups, std::stri
 }
 
 template <class Group>
-void align_groups(std::vector<Group>& groups, std::vector<std::int64_t> Group::* members, std::string_view kind) {
+void align_groups(std::vector<Group>& groups, std::initializer_list<std::vector<std::int64_t> Group::*> lists,
+                  std::string_view kind) {
   std::vector<Group> merged;
   for (const auto& [number, name] : all_names(groups, kind)) merged.push_back({number, name});
   for (Group& group : groups) {
-    append((*std::ranges::lower_bound(merged, group.number, {}, &Group::number)).*members, std::move(group.*members));
+    Group& whole = *std::ranges::lower_bound(merged, group.number, {}, &Group::number);
+    for (const auto members : lists) append(whole.*members, std::move(group.*members));
   }
   groups = std::move(merged);
+}
+
+void sort_facets_by_shape(MeshArrays& slice) {
+  const bool are_all_quadrilaterals = slice.cells.size() == 1 && slice.cells[0].type == CellType::hexahedron;
+  for (TaggedFacets& group : slice.facet_groups) {
+    if (are_all_quadrilaterals) append(group.quadrilaterals, std::exchange(group.vertices, {}));
+    for (const auto& [count, width] : {std::pair(group.vertices.size(), dimension(slice.cells[0].type)),
+                                       std::pair(group.quadrilaterals.size(), 4)}) {
+      if (count % width != 0)
+        fail("the {} vertices of facet group {} do not make facets of {} each", count, group.number, width);
+    }
+  }
 }
 
 /// Each rank takes one range of numbers, so cells that were read in order hardly move.
@@ -105,6 +127,8 @@ void collect_cells(MeshArrays& slice) {
     const auto rows = rows_by_rank(cells.numbers.size(), [&](std::size_t row) { return home(cells.numbers[row]); });
     cells.vertices = send_rows(cells.vertices, vertex_count(cells.type), rows).values;
     cells.numbers = send_rows(cells.numbers, 1, rows).values;
+    const int nodes = slice.has_points() ? GeometryElement::get(cells.type, slice.geometry_degree).node_count() : 0;
+    cells.points = send_rows(cells.points, nodes * slice.geometric_dimension, rows).values;
   }
   for (TaggedCells& group : slice.cell_groups) group.cells = deliver(group.cells, home).values;
 }
@@ -116,11 +140,7 @@ void send_vertices(MeshArrays& slice, const AdjacencyList<std::int32_t>& rows) {
 
 /// Vertices that nobody asks for stay on their meeting rank, where they are later reported as unused.
 void collect_vertices(MeshArrays& slice) {
-  std::vector<std::int64_t> needed;
-  for (const CellArray& cells : slice.cells) append(needed, cells.vertices);
-  sort_unique(needed);
-  const AdjacencyList<std::int64_t> requests = deliver(needed, meeting_rank);
-
+  const AdjacencyList<std::int64_t> requests = deliver(used_vertices(slice), meeting_rank);
   const std::vector<std::int64_t>& numbers = slice.vertex_numbers;
   send_vertices(slice, rows_by_rank(numbers.size(), [&](std::size_t row) { return meeting_rank(numbers[row]); }));
   world().fail_together([&] { sort_vertices(slice); });
@@ -145,23 +165,16 @@ void collect_vertices(MeshArrays& slice) {
 }  // namespace
 
 void align_slices(MeshArrays& slice) {
-  align_dimension(slice);
+  align_geometry(slice);
   align_cells(slice);
-  const int facet_vertices = dimension(slice.cells.front().type);
-  world().fail_together([&] {
-    for (const TaggedFacets& group : slice.facet_groups) {
-      if (group.vertices.size() % facet_vertices == 0) continue;
-      fail("the {} vertices of facet group {} do not make facets of {} each", group.vertices.size(), group.number,
-           facet_vertices);
-    }
-  });
-  align_groups(slice.cell_groups, &TaggedCells::cells, "cell");
-  align_groups(slice.facet_groups, &TaggedFacets::vertices, "facet");
+  world().fail_together([&] { sort_facets_by_shape(slice); });
+  align_groups(slice.cell_groups, {&TaggedCells::cells}, "cell");
+  align_groups(slice.facet_groups, {&TaggedFacets::vertices, &TaggedFacets::quadrilaterals}, "facet");
 }
 
 void complete_slices(MeshArrays& slice) {
   collect_cells(slice);
-  collect_vertices(slice);
+  if (!slice.has_points()) collect_vertices(slice);
 }
 
 }  // namespace weft::meshing

@@ -5,7 +5,7 @@
 namespace weft::meshing {
 
 /// Gives all ranks the same geometric dimension, one cell array per type, and the same groups by increasing number.
-/// Nothing moves between ranks. Collective.
+/// Quadrilateral facets go to their own lists. Nothing moves between ranks. Collective.
 void align_slices(MeshArrays& slice);
 
 /// Moves the data of aligned slices so that each cell is on one rank with its vertices, its group memberships and any

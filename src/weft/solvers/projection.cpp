@@ -28,7 +28,8 @@ Function project(const Expr& value, const Function& result, SolverOptions option
   const TestFunction v(result.space());
   const Form mass = inner(TrialFunction(result.space()), v) * dx, load = inner(value, v) * dx;
   // The estimate for a maths function does not grow with the element's degree, and would spoil its order.
-  const int degree = std::max(solvers::degree_of(load), solvers::degree_of(mass, 2));
+  const int degree = required_degree(load.integrands()[0], load.scope())
+                         .value_or(std::max(solvers::degree_of(load), solvers::degree_of(mass, 2)));
   solve(mass == inner(value, v) * dx.degree(degree), result, options);
   return result;
 }

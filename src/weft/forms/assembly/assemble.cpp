@@ -11,7 +11,7 @@
 namespace weft {
 namespace {
 
-// The integrals of a form over one set of cells or facets, on one cell block.
+// The integrals of a form over one set of cells or facets of one kind.
 struct Piece {
   Measure measure;
   bool swapped;  // whether it serves the facets whose '+' side is their second cell
@@ -28,6 +28,27 @@ std::vector<kernels::Node> with_sides_swapped(std::span<const kernels::Node> int
   });
 }
 
+std::vector<Visit> visits_to(const Mesh& mesh, Region region) {
+  std::vector<Visit> visits;
+  const auto add_facets = [&](const std::vector<int>& blocks, int turned_side) {
+    for (const CellType shape : {CellType::point, CellType::interval, CellType::triangle, CellType::quadrilateral}) {
+      const auto has_shape = [&](int block) {
+        const CellType cell = mesh.blocks()[block].type;
+        return facet_type(cell, 0) == shape || facet_type(cell, facet_count(cell) - 1) == shape;
+      };
+      if (std::ranges::all_of(blocks, has_shape)) visits.push_back({region, blocks, shape, turned_side});
+    }
+  };
+  if (region == Region::interior_facets) {
+    for (const InteriorFacets& facets : mesh.interior_facets())
+      add_facets({facets.blocks[0], facets.blocks[1]}, facets.turned_side);
+    return visits;
+  }
+  for (int block = 0; block < std::ssize(mesh.blocks()); ++block)
+    region == Region::cells ? visits.push_back(Visit::cells(mesh, block)) : add_facets({block}, -1);
+  return visits;
+}
+
 std::vector<Piece> compile(const Form& form, Optimisation level) {
   std::vector<Piece> pieces;
   for (std::vector<Integral> left = form.integrals(); !left.empty();) {
@@ -40,14 +61,15 @@ std::vector<Piece> compile(const Form& form, Optimisation level) {
       degrees.push_back(quadrature_degree(integral, form.scope()));
       return true;
     });
-    const auto add = [&](int block, bool swapped) {
-      const KernelInterface interface(form.scope(), swapped ? with_sides_swapped(integrands) : integrands, block,
-                                      measure.region);
+    // A mesh of one cell has no such facets to visit, but its tags are still checked.
+    if (measure.region == Region::interior_facets) form.mesh().interior_facets(measure.tags, measure.plus_cells);
+    const auto add = [&](const Visit& visit, bool swapped) {
+      const KernelInterface interface(form.scope(), swapped ? with_sides_swapped(integrands) : integrands, visit);
       pieces.push_back({measure, swapped, interface, integral_kernel(interface, form.arity(), degrees, level)});
     };
-    for (int block = 0; block < std::ssize(form.mesh().blocks()); ++block) {
-      add(block, false);
-      if (measure.plus_cells) add(block, true);
+    for (const Visit& visit : visits_to(form.mesh(), measure.region)) {
+      add(visit, false);
+      if (measure.plus_cells) add(visit, true);
     }
   }
   return pieces;
@@ -64,7 +86,8 @@ const std::vector<std::shared_ptr<const Source>>& inputs_in(const Form& form) {
                                                                       [&] { return inputs_of(form.integrands()); });
 }
 
-using ResultArg = std::function<op2::Arg(const KernelInterface&, WideData&)>;
+// `pairing` is that of interior facets.
+using ResultArg = std::function<op2::Arg(const KernelInterface&, std::optional<int> pairing, WideData&)>;
 
 std::vector<op2::KernelLoop> loops_of(const Form& form, const AssemblyOptions& options, const ResultArg& result) {
   const Mesh& mesh = form.mesh();
@@ -72,26 +95,30 @@ std::vector<op2::KernelLoop> loops_of(const Form& form, const AssemblyOptions& o
   WideData wide(mesh);
   for (const Piece& piece : pieces_of(form, options)) {
     const std::optional<Tags>& tags = piece.measure.tags;
-    const int block = piece.interface.block();
-    const auto add = [&](const char* where, const op2::Subset& elements, int facet_number,
-                         const KernelInterface::Reader& reader) {
+    const Visit& visit = piece.interface.visit();
+    const int block = visit.blocks[0];
+    const auto add = [&](const char* where, const op2::Subset& elements, std::span<const FacetView> views,
+                         std::optional<int> pairing) {
+      if (!views.empty() && facet_type(piece.interface.cell(), views[0].facet) != visit.shape) return;
+      const auto read = [&](const op2::Dat<double>& dat, const Layout& layout) {
+        return pairing ? wide.arg(op2::Access::read, dat, layout, *pairing)
+                       : piece.interface.arg(op2::Access::read, dat, layout);
+      };
       const std::string name = fmt::format("{} over {}", std::array{"scalar", "vector", "matrix"}[form.arity()], where);
-      const auto args = piece.interface.args(result(piece.interface, wide), mesh.coordinates(), facet_number, reader);
+      const auto args = piece.interface.args(result(piece.interface, pairing, wide), mesh.coordinates(), views, read);
       loops.push_back({piece.kernel, {name, elements, args}});
     };
-    if (piece.measure.region == Region::cells) {
-      add("cells", tags ? mesh.cells(*tags)[block] : op2::Subset(mesh.blocks()[block].cells), 0, {});
-    } else if (piece.measure.region == Region::exterior_facets) {
+    if (visit.region == Region::cells) {
+      add("cells", tags ? mesh.cells(*tags)[block] : op2::Subset(mesh.blocks()[block].cells), {}, {});
+    } else if (visit.region == Region::exterior_facets) {
       for (const FacetGroup& group : tags ? mesh.exterior_facets(*tags) : mesh.exterior_facets()) {
-        if (group.block == block) add("exterior facets", group.cells, group.local_facet, {});
+        if (group.block == block) add("exterior facets", group.cells, std::array{FacetView{group.local_facet}}, {});
       }
     } else {
-      const auto read = [&](const op2::Dat<double>& dat, const Layout& layout) {
-        return wide.arg(op2::Access::read, dat, layout);
-      };
       for (const InteriorFacetGroup& group : mesh.interior_facets(tags, piece.measure.plus_cells)) {
-        if (group.swapped == piece.swapped)
-          add("interior facets", group.facets, piece.interface.facet_number(group.local_facets), read);
+        if (group.swapped == piece.swapped &&
+            std::ranges::equal(mesh.interior_facets()[group.pairing].blocks, visit.blocks))
+          add("interior facets", group.facets, group.views, group.pairing);
       }
     }
   }
@@ -99,23 +126,23 @@ std::vector<op2::KernelLoop> loops_of(const Form& form, const AssemblyOptions& o
 }
 
 ResultArg into(const op2::Global<double>& total) {
-  return [=](const KernelInterface&, WideData&) { return op2::inc(total); };
+  return [=](const KernelInterface&, std::optional<int>, WideData&) { return op2::inc(total); };
 }
 
 ResultArg into(const Vector& vector) {
-  return [=](const KernelInterface& interface, WideData& wide) {
+  return [=](const KernelInterface& interface, std::optional<int> pairing, WideData& wide) {
     const Layout& layout = vector.space().layout();
-    return interface.cell_count() == 1 ? interface.arg(op2::Access::inc, vector.dat(), layout)
-                                       : wide.arg(op2::Access::inc, vector.dat(), layout);
+    return pairing ? wide.arg(op2::Access::inc, vector.dat(), layout, *pairing)
+                   : interface.arg(op2::Access::inc, vector.dat(), layout);
   };
 }
 
 ResultArg into(const op2::Mat& matrix) {
-  return [=](const KernelInterface& interface, WideData&) {
+  return [=](const KernelInterface& interface, std::optional<int> pairing, WideData&) {
     const std::vector<op2::MapPair>& couplings = matrix.sparsity().couplings();
     const std::size_t wanted =
-        interface.cell_count() == 1 ? interface.block() : interface.scope().mesh->blocks().size();
-    if (wanted == couplings.size()) {
+        pairing ? interface.scope().mesh->blocks().size() + *pairing : interface.visit().blocks[0];
+    if (wanted >= couplings.size()) {
       fail(
           "a form with integrals over interior facets needs a matrix that was made for such a form, as by "
           "Matrix(form)");
@@ -160,14 +187,16 @@ Coupling coupling_of(const Form& bilinear) {
   return std::ranges::any_of(bilinear.integrals(), is_interior) ? Coupling::facets : Coupling::cells;
 }
 
-// It has a coupling for each block of cells, and then perhaps one for the interior facets.
+// It has a coupling for each block of cells, and then perhaps one for each pairing of interior facets.
 const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial, Coupling coupling) {
   if (test.mesh() != trial.mesh()) fail("a matrix needs test and trial spaces on one mesh");
   std::vector<op2::MapPair> couplings;
   if (coupling == Coupling::facets) {
     const FacetLayout &rows = facet_layout_of(test.mesh(), test.layout()),
                       &columns = facet_layout_of(test.mesh(), trial.layout());
-    couplings = {{rows.cell_nodes, columns.cell_nodes}, {rows.facet_nodes, columns.facet_nodes}};
+    for (const auto maps : {&FacetLayout::cell_nodes, &FacetLayout::facet_nodes}) {
+      for (std::size_t k = 0; k < (rows.*maps).size(); ++k) couplings.push_back({(rows.*maps)[k], (columns.*maps)[k]});
+    }
   }
   for (std::size_t block = 0; coupling == Coupling::cells && block < test.mesh().blocks().size(); ++block) {
     couplings.push_back({test.layout().cell_nodes[block], trial.layout().cell_nodes[block]});

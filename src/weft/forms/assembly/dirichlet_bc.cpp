@@ -16,11 +16,12 @@ std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const std::vec
   const Mesh& mesh = space.mesh();
   const Layout& layout = space.layout();
   for (const Field& field : space.element().fields) {
-    if (field.scalar.family != Family::discontinuous) continue;
+    const Family family = field.scalar.family;
+    if (family == Family::lagrange || !field.scalar.is_nodal()) continue;
     fail(
-        "a Dirichlet condition cannot hold {}, since DG has no unknowns on facets; impose its value through integrals "
+        "a Dirichlet condition cannot hold {}, since {} has no unknowns on facets; impose its value through integrals "
         "over ds",
-        to_string(space.element()));
+        to_string(space.element()), name(family));
   }
   const int block_size = layout.block_size;
   const op2::Dat<std::int32_t> marks(layout.nodes, block_size, "marks");
@@ -101,7 +102,10 @@ DirichletBC::DirichletBC(const std::vector<CellEntities>& entities, const Functi
                          const PointFunction& value)
     : state_(std::make_shared<const State>(space, entities, [=] {
         return sampled(value, space, [&](const FunctionSpace& scalar) {
-          return op2::Subset(scalar.layout().nodes, unknowns_on(scalar, entities));
+          const op2::Set& nodes = scalar.layout().nodes;
+          return scalar.element().fields[0].scalar.family == Family::lagrange
+                     ? op2::Subset(nodes, unknowns_on(scalar, entities))
+                     : nodes;
         });
       })) {}
 

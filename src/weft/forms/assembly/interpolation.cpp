@@ -17,13 +17,14 @@ std::vector<op2::Subset> all_cells(const Mesh& mesh) {
   return cells;
 }
 
+// As scalars, which any periodic mesh can hold.
 FunctionSpace coordinate_space(const Mesh& mesh, ScalarElement element) {
-  return {mesh, {{{element, {mesh.geometric_dimension()}}}}};
+  return {mesh, {std::vector<Field>(mesh.geometric_dimension(), {element})}};
 }
 
 // Kept by the mesh, and computed again after it has moved.
 op2::Dat<double> node_coordinates(const Mesh& mesh, ScalarElement element) {
-  if (element == Lagrange(1).fields[0].scalar) return mesh.coordinates();
+  if (element == geometry_element(mesh)) return mesh.coordinates();
   struct Derived {
     op2::Dat<double> coordinates;
     std::optional<std::uint64_t> version;
@@ -135,6 +136,15 @@ Expr checked_value(std::string_view operation, const FunctionSpace& space, const
     fail("{} needs a value of shape {} for {}, but got {}", operation, to_string(space.shape()),
          to_string(space.element()), to_string(value.shape()));
   }
+  for (int c = 0; const ScalarElement component : space.element().components()) {
+    const auto varies = [&](const Terminal& terminal) {
+      const auto element = element_of(terminal, scope);
+      return terminal.source->kind != Source::Kind::constant && !(element && element->family == Family::real);
+    };
+    if (const Expr entry({}, {value.entries()[c++]}, {});
+        component.family == Family::real && any_terminal(entry, varies))
+      fail("{} needs a value for Real that is the same everywhere; project gives the mean of another", operation);
+  }
   return value;
 }
 
@@ -149,9 +159,10 @@ void interpolate(const Expr& value, const FunctionSpace& space, const op2::Dat<d
 
 void interpolate_on(const std::vector<op2::Subset>& cells, const Expr& value, const FunctionSpace& space,
                     const op2::Dat<double>& target) {
+  const Scope scope{.mesh = space.mesh(), .test = space};  // moments are taken as if against test functions
   std::vector<op2::KernelLoop> loops;
   for (int block = 0; block < std::ssize(cells); ++block) {
-    const KernelInterface interface({space.mesh()}, value.entries(), block, Region::cells);
+    const KernelInterface interface(scope, value.entries(), Visit::cells(space.mesh(), block));
     const op2::Arg result = interface.arg(op2::Access::write, target, space.layout());
     loops.push_back({cell_interpolation_kernel(interface, space),
                      {"interpolation", cells[block], interface.args(result, space.mesh().coordinates())}});
@@ -165,7 +176,10 @@ Expr sampled(const PointFunction& value, const FunctionSpace& space,
   std::vector<kernels::Node> entries;
   for (Field field : space.element().fields) {
     // Moments are taken of a finer interpolant.
-    if (!field.scalar.is_nodal()) field.scalar = Lagrange(field.scalar.degree + 2).fields[0].scalar;
+    if (!field.scalar.is_nodal())
+      field.scalar =
+          (mesh.has_turning_seam() ? DG : Lagrange)(field.scalar.degree + 2, {}, NodeSpacing::lobatto).fields[0].scalar;
+    if (field.scalar.family == Family::real) fail("Real takes a number or a Constant, and no function of position");
     const Function samples(FunctionSpace(mesh, {{field}}));
     call_at_nodes(value, space.component_count(), static_cast<int>(entries.size()),
                   nodes_of(FunctionSpace(mesh, {{{field.scalar, {}}}})), node_coordinates(mesh, field.scalar),

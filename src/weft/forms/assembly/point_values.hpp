@@ -12,4 +12,8 @@ namespace weft {
 std::vector<double> values_at(const FunctionSpace& space, const op2::Dat<double>& unknowns,
                               std::span<const PointInCell> places);
 
+/// The transpose: adds each basis function's values at the places, times `strengths` of that shape. Collective.
+void add_at(const FunctionSpace& space, const op2::Dat<double>& unknowns, std::span<const PointInCell> places,
+            std::span<const double> strengths);
+
 }  // namespace weft

@@ -2,6 +2,7 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/forms/elements/reference_element.hpp>
+#include <weft/mesh/part.hpp>
 
 #include <xxhash.h>
 
@@ -17,16 +18,24 @@ void fill_random(const FunctionSpace& space, const op2::Dat<double>& target, std
   std::vector<bool> drawn(values.size());
   std::vector<std::int64_t> key;
 
-  const auto draw_on = [&](int b, int component, int node, int place, const std::vector<int>& entity_corners) {
+  const auto draw_on = [&](int b, int component, int dim, int entity, ScalarElement element) {
     const CellBlock& block = mesh.blocks()[b];
-    for (std::int32_t cell = 0, cells = block.cells.size(); cell < cells; ++cell) {
-      const std::size_t unknown = space.layout().unknown(b, cell, component, node);
-      if (unknown >= values.size() || drawn[unknown]) continue;
-      key = {component, place};
-      for (const int corner : entity_corners) key.push_back(mesh.vertex_numbers()[block.vertices.row(cell)[corner]]);
-      const std::uint64_t bits = XXH3_64bits_withSeed(key.data(), key.size() * sizeof key[0], seed);
-      values[unknown] = low + (high - low) * std::ldexp(static_cast<double>(bits >> 11), -53);
-      drawn[unknown] = true;
+    const meshing::CellRows rows(block.type, block.vertices.values());
+    const auto orders = ReferenceElement::get(block.type, element).oriented_nodes(dim, entity);
+    const std::vector<int> corners =
+        element.family == Family::real ? std::vector<int>() : entity_vertices(block.type, dim)[entity];
+    for (std::int32_t cell = 0, cells = orders[0].empty() ? 0 : rows.size(); cell < cells; ++cell) {
+      const int orientation = orders.size() == 1 ? 0 : rows.orientation(cell, dim, entity, mesh.vertex_numbers());
+      for (int place = 0; place < std::ssize(orders[0]); ++place) {
+        const std::size_t unknown = space.layout().unknown(b, cell, component, orders[orientation][place]);
+        if (unknown >= values.size() || drawn[unknown]) continue;
+        key = {component, place};
+        for (const int corner : corners) key.push_back(mesh.vertex_numbers()[rows[cell][corner]]);
+        std::sort(key.begin() + 2, key.end());
+        const std::uint64_t bits = XXH3_64bits_withSeed(key.data(), key.size() * sizeof key[0], seed);
+        values[unknown] = low + (high - low) * std::ldexp(static_cast<double>(bits >> 11), -53);
+        drawn[unknown] = true;
+      }
     }
   };
   const std::vector<ScalarElement> components = space.element().components();
@@ -34,11 +43,8 @@ void fill_random(const FunctionSpace& space, const op2::Dat<double>& target, std
     const CellType type = mesh.blocks()[b].type;
     for (int c = 0; c < std::ssize(components); ++c) {
       for (int dim = 0; dim <= dimension(type); ++dim) {
-        for (int entity = 0; const std::vector<int>& corners : entity_vertices(type, dim)) {
-          for (int place = 0; const int node : ReferenceElement::get(type, components[c]).entity_nodes(dim, entity++)) {
-            draw_on(b, space.first_component() + c, node, place++, corners);
-          }
-        }
+        for (int entity = 0; entity < std::ssize(entity_vertices(type, dim)); ++entity)
+          draw_on(b, space.first_component() + c, dim, entity, components[c]);
       }
     }
   }

@@ -2,6 +2,9 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/forms/assembly/point_values.hpp>
+
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -12,6 +15,17 @@ Vector::Vector(const FunctionSpace& space)
 
 Vector::Vector(const Function& function) : space_(function.space()), dat_(function.dat()) {
   if (space_.is_part()) fail("'{}' is a view of a part of a function, so it cannot serve as a vector", function.name());
+}
+
+void add_point_source(const Vector& vector, const std::vector<double>& point, const std::vector<double>& strength) {
+  const FunctionSpace& space = vector.space();
+  if (std::ssize(strength) != space.component_count())
+    fail("a point source in {} needs {} values, not {}", to_string(space.element()), space.component_count(),
+         strength.size());
+  const std::optional<PointInCell> found = space.mesh().locate(point);
+  if (!world().any(found.has_value()))
+    fail("a point source cannot lie at ({}), which is outside the mesh", fmt::join(point, ", "));
+  add_at(space, vector.dat(), found ? std::span(&*found, 1) : std::span<const PointInCell>(), strength);
 }
 
 double dot(const Vector& vector, const Function& function) {

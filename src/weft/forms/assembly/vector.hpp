@@ -20,6 +20,11 @@ class Vector {
   op2::Dat<double> dat_;
 };
 
+/// Adds the linear form `inner(strength, v(point))`: a point load or source. All ranks give the same, and it counts
+/// once. Throws if the point is outside the mesh. Collective.
+void add_point_source(const Vector& vector, const std::vector<double>& point,
+                      const std::vector<double>& strength = {1});
+
 /// The value of the linear form at a function of its space. Collective.
 double dot(const Vector& vector, const Function& function);
 inline double dot(const Function& function, const Vector& vector) { return dot(vector, function); }

@@ -18,13 +18,13 @@ op2::IrKernel passing_kernel(op2::Access access, int dim) {
 
 }  // namespace
 
-op2::Arg WideData::arg(op2::Access access, const op2::Dat<double>& dat, const Layout& layout) {
+op2::Arg WideData::arg(op2::Access access, const op2::Dat<double>& dat, const Layout& layout, int pairing) {
   const FacetLayout& facets = facet_layout_of(mesh_, layout);
-  if (!facets.bridge) return {access, dat.storage(), facets.facet_nodes};
+  if (!facets.bridge) return {access, dat.storage(), facets.facet_nodes[pairing]};
   auto copy =
       std::ranges::find_if(copies_, [&](const Copy& known) { return known.access == access && known.narrow == dat; });
   if (copy == copies_.end()) {
-    const op2::Dat<double> wide(facets.facet_nodes.to(), dat.dim(), dat.name());
+    const op2::Dat<double> wide(facets.cell_nodes[0].to(), dat.dim(), dat.name());
     copy = copies_.insert(copy, {access, dat, wide});
     if (access == op2::Access::read) {
       before_.push_back(
@@ -35,7 +35,7 @@ op2::Arg WideData::arg(op2::Access access, const op2::Dat<double>& dat, const La
                         {"sum from facets", dat.set(), {op2::inc(dat), op2::read(wide, facets.bridge->to_wide)}}});
     }
   }
-  return {access, copy->wide.storage(), facets.facet_nodes};
+  return {access, copy->wide.storage(), facets.facet_nodes[pairing]};
 }
 
 std::vector<op2::KernelLoop> WideData::around(const std::vector<op2::KernelLoop>& loops) const {

@@ -14,7 +14,7 @@ class WideData {
   explicit WideData(Mesh mesh) : mesh_(std::move(mesh)) {}
 
   /// For `read` or `inc`. Collective.
-  op2::Arg arg(op2::Access access, const op2::Dat<double>& dat, const Layout& layout);
+  op2::Arg arg(op2::Access access, const op2::Dat<double>& dat, const Layout& layout, int pairing);
 
   /// Puts those further loops before and after the others.
   std::vector<op2::KernelLoop> around(const std::vector<op2::KernelLoop>& loops) const;

@@ -24,7 +24,7 @@ op2::IrKernel writing_kernel(const KernelInterface& interface, const FunctionSpa
 Node moments(CellType cell, const Field& field, const std::vector<Node>& vector, kernels::Index unknown,
              kernels::Index point) {
   Node term = kernels::literal(0);
-  for (const ScalarElement component : Element{{field}}.components()) {
+  for (const ScalarElement component : Element{{{field.scalar, {dimension(cell)}}}}.components()) {
     term += kernels::table(ReferenceElement::get(cell, component).moment_weights(), {unknown, point}) *
             vector[component.axis];
   }
@@ -40,7 +40,7 @@ op2::IrKernel cell_interpolation_kernel(const KernelInterface& interface, const 
     std::vector<Store> stores;
     for (int first = 0; const Field& field : target.element().fields) {
       const auto nodes = ReferenceElement::get(interface.cell(), field.scalar).nodes();
-      Tabulator tabulator(interface, {nodes.begin(), nodes.end()});
+      Tabulator tabulator(interface, interface.cell(), {nodes.begin(), nodes.end()});
       const auto part = std::span(values).subspan(first, entry_count(field.shape));
       int component = target.first_component() + first;
       first += entry_count(field.shape);

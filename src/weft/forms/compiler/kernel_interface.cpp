@@ -1,8 +1,10 @@
 #include <weft/forms/compiler/kernel_interface.hpp>
 
 #include <weft/base/recent_cache.hpp>
+#include <weft/forms/spaces/surface_signs.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
+#include <weft/mesh/node_numbering.hpp>
 
 #include <fmt/core.h>
 
@@ -19,13 +21,36 @@ KernelInterface::KernelInterface(const Scope& scope, std::vector<Node> expressio
       expressions_(std::move(expressions)),
       inputs_(inputs_of(expressions_)),
       needs_coordinates_(holds(expressions_, Source::Kind::coordinate)),
-      coordinate_layout_(&layout_of(*scope.mesh, Lagrange(1, {scope.mesh->geometric_dimension()}))) {}
+      coordinate_layout_(
+          &layout_of(*scope.mesh, {{{geometry_element(*scope.mesh), {scope.mesh->geometric_dimension()}}}})) {}
 
-KernelInterface::KernelInterface(const Scope& scope, std::vector<Node> expressions, int block, Region region)
+KernelInterface::KernelInterface(const Scope& scope, std::vector<Node> expressions, Visit visit)
     : KernelInterface(scope, std::move(expressions)) {
-  block_ = block;
-  region_ = region;
+  visit_ = std::move(visit);
   needs_coordinates_ = true;
+  if (!needs_surface_signs()) return;
+  const auto signs = std::make_shared<Source>(Source::Kind::function);
+  signs->space = FunctionSpace(*scope.mesh, DG(0, {2}));
+  signs->dat = surface_signs(*scope.mesh);
+  inputs_.push_back(surface_signs_ = signs);
+}
+
+bool KernelInterface::needs_surface_signs() const {
+  if (scope_.mesh->dimension() == scope_.mesh->geometric_dimension()) return false;
+  const auto has_fluxes = [](const std::optional<FunctionSpace>& space) {
+    return space && std::ranges::any_of(space->element().components(), &ScalarElement::is_contravariant);
+  };
+  return has_fluxes(scope_.test) || has_fluxes(scope_.trial) || holds(expressions_, Source::Kind::cell_normal) ||
+         std::ranges::any_of(inputs_, has_fluxes, &Source::space);
+}
+
+Node KernelInterface::surface_sign(int which, Side side) const {
+  return Terminal{surface_signs_, which, {}, true, side}.node();
+}
+
+std::span<const Side> KernelInterface::sides() const {
+  static constexpr std::array both{Side::none, Side::minus};
+  return std::span(both).first(visit_ ? visit_->blocks.size() : 1);
 }
 
 // The coordinates are not among the inputs, and so come right after them.
@@ -34,14 +59,18 @@ int KernelInterface::argument_of(const std::shared_ptr<const Source>& source) co
 }
 
 int KernelInterface::local_size(const Layout& layout) const {
-  return cell_count() * layout.block_size * (block_ ? layout.cell_nodes[*block_].arity() : 1);
+  int nodes = 0;
+  for (const Side side : sides()) nodes += visit_ ? layout.cell_nodes[block(side)].arity() : 1;
+  return nodes * layout.block_size;
 }
 
 kernels::Offset KernelInterface::offset(const Layout& layout, int component,
                                         std::optional<kernels::Index> basis_function, Side side) const {
-  if (!block_) return {component};
-  const auto [start, stride] = layout.placements[*block_][component];
-  return {start + (side == Side::minus ? local_size(layout) / 2 : 0), {{*basis_function, stride}}};
+  if (!visit_) return {component};
+  const auto [start, stride] = layout.placements[block(side)][component];
+  const int first_size = layout.cell_nodes[block(Side::none)].arity() * layout.block_size;
+
+  return {start + (side == Side::minus ? first_size : 0), {{*basis_function, stride}}};
 }
 
 Node KernelInterface::load(const Terminal& terminal, std::optional<kernels::Index> basis_function) const {
@@ -51,21 +80,20 @@ Node KernelInterface::load(const Terminal& terminal, std::optional<kernels::Inde
   return kernels::load(argument_of(terminal.source), offset(layout, terminal.component, basis_function, terminal.side));
 }
 
-std::optional<Node> KernelInterface::facet() const {
-  if (region_ == Region::cells) return std::nullopt;
-  return kernels::load(argument_of(Source::shared(Source::Kind::coordinate)) + 1, {}, kernels::ScalarType::int32);
+Node KernelInterface::view_number(Side side) const {
+  return kernels::load(argument_of(Source::shared(Source::Kind::coordinate)) + 1, {side == Side::minus ? 1 : 0},
+                       kernels::ScalarType::int32);
 }
 
-int KernelInterface::facet_number(std::span<const int> local_facets) const {
-  return local_facets[0] + (local_facets.size() > 1 ? facets_per_cell() * local_facets[1] : 0);
-}
-
-std::vector<int> KernelInterface::local_facets(Side side) const {
-  const int count = facets_per_cell();
-  std::vector<int> facets(cell_count() == 1 ? count : count * count);
-  for (int number = 0; number < std::ssize(facets); ++number)
-    facets[number] = side == Side::minus ? number / count : number % count;
-  return facets;
+std::vector<FacetView> KernelInterface::views(Side side) const {
+  const bool is_turned = visit_->turned_side == (side == Side::minus ? 1 : 0);
+  std::vector<FacetView> all;
+  for (int facet = 0; facet < facet_count(cell(side)); ++facet) {
+    if (facet_type(cell(side), facet) != visit_->shape) continue;
+    const int count = is_turned ? meshing::orientation_count(cell(side), dimension(visit_->shape), facet) : 1;
+    for (int symmetry = 0; symmetry < count; ++symmetry) all.push_back({facet, symmetry});
+  }
+  return all;
 }
 
 // Functions and constants appear by position, so the text is the same for all that could take their places.
@@ -73,8 +101,12 @@ std::string KernelInterface::signature() const {
   const auto describe = [](const std::optional<FunctionSpace>& space) {
     return space ? to_string(space->element()) : "";
   };
-  std::string text = fmt::format("{};{};{};{};{}", block_ ? name(cell()) : "node", static_cast<int>(region_),
-                                 coordinate_layout_->block_size, describe(scope_.test), describe(scope_.trial));
+  std::string text =
+      fmt::format("{};{};{};", to_string(coordinate_layout_->element), describe(scope_.test), describe(scope_.trial));
+  if (visit_) {
+    text += fmt::format("{} {} {} {} {}", static_cast<int>(visit_->region), name(cell()), name(cell(Side::minus)),
+                        name(visit_->shape), visit_->turned_side);
+  }
   for (const auto& input : inputs_)
     text += ";" + (input->space ? describe(input->space) : std::to_string(input->values->dim()));
 
@@ -105,17 +137,18 @@ op2::IrKernel KernelInterface::kernel(const kernels::Parameter& result, const st
       parameters.push_back({Access::read, input->space ? local_size(input->space->layout()) : input->values->dim()});
     }
     if (needs_coordinates_) parameters.push_back({Access::read, local_size(*coordinate_layout_)});
-    if (facet()) parameters.push_back({Access::read, 1, kernels::ScalarType::int32});
+    if (is_on_facets())
+      parameters.push_back({Access::read, static_cast<int>(sides().size()), kernels::ScalarType::int32});
     return op2::IrKernel({std::move(parameters), make_stores()}, level);
   });
 }
 
 op2::Arg KernelInterface::arg(op2::Access access, const op2::Dat<double>& dat, const Layout& layout) const {
-  return {access, dat.storage(), block_ ? std::optional(layout.cell_nodes[*block_]) : std::nullopt};
+  return {access, dat.storage(), visit_ ? std::optional(layout.cell_nodes[block(Side::none)]) : std::nullopt};
 }
 
 std::vector<op2::Arg> KernelInterface::args(const op2::Arg& result, const std::optional<op2::Dat<double>>& coordinates,
-                                            int facet_number, const Reader& reader) const {
+                                            std::span<const FacetView> seen, const Reader& reader) const {
   const auto read = [&](const op2::Dat<double>& dat, const Layout& layout) {
     return reader ? reader(dat, layout) : arg(Access::read, dat, layout);
   };
@@ -124,10 +157,13 @@ std::vector<op2::Arg> KernelInterface::args(const op2::Arg& result, const std::o
     args.push_back(input->space ? read(*input->dat, input->space->layout()) : op2::read(*input->values));
   }
   if (needs_coordinates_) args.push_back(read(coordinates.value(), *coordinate_layout_));
-  if (facet()) {
-    const op2::Global<std::int32_t> number(1, "facet");
-    number.write()[0] = facet_number;
-    args.push_back(op2::read(number));
+  if (is_on_facets()) {
+    std::vector<std::int32_t> numbers;
+    for (const Side side : sides()) {
+      const std::vector<FacetView> all = views(side);
+      numbers.push_back(static_cast<std::int32_t>(std::ranges::find(all, seen[numbers.size()]) - all.begin()));
+    }
+    args.push_back(op2::read(op2::Global<std::int32_t>(static_cast<int>(numbers.size()), numbers, "facet")));
   }
   return args;
 }

@@ -13,12 +13,21 @@
 
 namespace weft {
 
+/// What a kernel visits.
+struct Visit {
+  static Visit cells(const Mesh& mesh, int block) { return {Region::cells, {block}, mesh.blocks()[block].type}; }
+
+  Region region;
+  std::vector<int> blocks;  ///< of the cell, or of the first and the second at an interior facet
+  CellType shape;           ///< of the cells or facets
+  int turned_side = -1;     ///< as in InteriorFacets
+};
+
 /// The arguments of a kernel made from expressions, as its compiler and its loops both need to know them:
-/// the result, each function and constant, the coordinates if needed, and on facets the facet's local number.
+/// the result, each function and constant, the coordinates if needed, and on facets each cell's view of them.
 class KernelInterface {
  public:
-  /// A kernel that visits the cells of a block, or the facets of those.
-  KernelInterface(const Scope& scope, std::vector<kernels::Node> expressions, int block, Region region);
+  KernelInterface(const Scope& scope, std::vector<kernels::Node> expressions, Visit visit);
 
   /// A kernel that visits nodes, on which all the functions live too.
   KernelInterface(const Scope& scope, std::vector<kernels::Node> expressions);
@@ -26,14 +35,19 @@ class KernelInterface {
   bool needs_coordinates() const { return needs_coordinates_; }
   const Scope& scope() const { return scope_; }
   const std::vector<kernels::Node>& expressions() const { return expressions_; }
-  int block() const { return *block_; }
-  CellType cell() const { return scope_.mesh->blocks()[block()].type; }
+  const Visit& visit() const { return *visit_; }
+  CellType cell(Side side = Side::none) const { return scope_.mesh->blocks()[block(side)].type; }
+  bool is_on_facets() const { return visit_ && visit_->region != Region::cells; }
 
-  /// How many cells the kernel sees: those on both sides of an interior facet, first and second, or else one.
-  int cell_count() const { return region_ == Region::interior_facets ? 2 : 1; }
+  /// Those of the cells that the kernel sees: none, and minus for the second cell at an interior facet.
+  std::span<const Side> sides() const;
 
-  /// The local facet of the first or second cell, for each value of facet().
-  std::vector<int> local_facets(Side side) const;
+  /// The ways in which a cell may see the facet, and the argument that picks one, and so a slice of each table.
+  std::vector<FacetView> views(Side side) const;
+  kernels::Node view_number(Side side) const;
+
+  /// One of the two signs of surface_sides(), as a terminal on the reference cell.
+  kernels::Node surface_sign(int which, Side side) const;
 
   /// How many unknowns of a space the kernel sees, and where those of one component are.
   int local_size(const Layout& layout) const;
@@ -42,10 +56,6 @@ class KernelInterface {
 
   /// An unknown of a function or of the coordinates, or a constant.
   kernels::Node load(const Terminal& terminal, std::optional<kernels::Index> basis_function) const;
-  /// Tells the local facets of the kernel's cells in one number, which picks a slice of each table.
-  std::optional<kernels::Node> facet() const;
-  int facet_number(std::span<const int> local_facets) const;
-
   /// The kernel whose stores to `result` `make_stores` gives, or one made earlier from expressions of the same
   /// structure. `variant` must tell apart all else that the stores depend on.
   op2::IrKernel kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
@@ -59,17 +69,18 @@ class KernelInterface {
   /// All of a loop's arguments. `coordinates` are the mesh's, or at nodes their own, if they are used. Interior facets
   /// need a `reader` in place of arg().
   std::vector<op2::Arg> args(const op2::Arg& result, const std::optional<op2::Dat<double>>& coordinates,
-                             int facet_number = 0, const Reader& reader = {}) const;
+                             std::span<const FacetView> seen = {}, const Reader& reader = {}) const;
 
  private:
   std::string signature() const;
-  int facets_per_cell() const { return static_cast<int>(entity_vertices(cell(), dimension(cell()) - 1).size()); }
+  int block(Side side) const { return side == Side::minus ? visit_->blocks.back() : visit_->blocks.front(); }
+  bool needs_surface_signs() const;
   int argument_of(const std::shared_ptr<const Source>& source) const;
 
   Scope scope_;
   std::vector<kernels::Node> expressions_;
-  std::optional<int> block_;
-  Region region_ = Region::cells;
+  std::optional<Visit> visit_;
+  std::shared_ptr<const Source> surface_signs_;  // the last of the inputs, if it is needed
   std::vector<std::shared_ptr<const Source>> inputs_;
   bool needs_coordinates_;
   const Layout* coordinate_layout_;

@@ -1,9 +1,12 @@
 #include <weft/forms/compiler/pullback.hpp>
 
+#include <weft/forms/compiler/tabulator.hpp>
 #include <weft/forms/language/maths.hpp>
 #include <weft/forms/language/tensor_algebra.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/differentiate.hpp>
+#include <weft/kernels/traversal.hpp>
+#include <weft/mesh/geometry_element.hpp>
 
 namespace weft {
 namespace {
@@ -11,64 +14,52 @@ namespace {
 using Kind = Source::Kind;
 using kernels::Node;
 
-constexpr std::array simplex_sizes{1.0, 1.0, 1.0 / 2, 1.0 / 6};
-
-// Minus the gradient of the barycentric coordinate that vanishes on the facet. Its length is the facet's size over
-// that of the unit simplex.
-Expr reference_normal(const KernelInterface& interface) {
-  const int dim = dimension(interface.cell());
-  std::vector<Node> entries;
-  for (int axis = 0; axis < dim; ++axis) {
-    std::vector<double> by_facet;
-    for (const int facet : interface.local_facets(Side::plus)) {
-      const std::vector<int>& vertices = entity_vertices(interface.cell(), dim - 1)[facet];
-      by_facet.push_back(vertices[0] != 0 ? 1 : std::ranges::count(vertices, axis + 1) == 0 ? -1 : 0);
-    }
-    entries.push_back(kernels::sliced_table(by_facet, {}, *interface.facet()));
-  }
-  return {{dim}, entries, {}};
-}
-
-Expr longest_edge(CellType cell, const Expr& jacobian) {
-  const auto corner = [&](int vertex) { return vertex == 0 ? Expr() : transpose(jacobian)[vertex - 1]; };
-  std::optional<Expr> square;
-  for (const std::vector<int>& ends : entity_vertices(cell, 1)) {
-    const Expr edge = corner(ends[1]) - corner(ends[0]);
-    square = square ? max_value(*square, inner(edge, edge)) : inner(edge, edge);
-  }
-  return sqrt(*square);
-}
+Expr scalar_expr(const Node& node) { return {{}, {node}, {}}; }
+Expr length_of(const Expr& vector) { return sqrt(inner(vector, vector)); }
 
 }  // namespace
 
-// The determinant keeps its sign: neighbouring cells agree on the direction of a facet, not on which side is outside.
-Expr piola_map(Family family, const Expr& jacobian) {
-  return family == Family::nedelec ? transpose(inv(jacobian)) : jacobian / det(jacobian);
+Pullback::Geometry Pullback::geometry_of(const KernelInterface& interface, Side side) {
+  const int rows = interface.scope().mesh->geometric_dimension(), columns = dimension(interface.cell());
+  std::vector<Node> entries;
+  entries.reserve(rows * columns);
+  for (int k = 0; k < rows * columns; ++k)
+    entries.push_back(
+        Terminal{Source::shared(Kind::coordinate), k / columns, {}, true, side}.differentiated(k % columns).node());
+  const Expr jacobian({rows, columns}, entries, {});
+  if (rows == columns) return {jacobian, inv(jacobian), det(jacobian)};
+  const Expr tangents = transpose(jacobian), a = tangents[0];
+  if (columns == 1) return {jacobian, tangents / inner(a, a), length_of(a)};
+  // Through the metric tensor, a thin cell would lose twice as many digits.
+  const Expr b = tangents[1], normal = cross(a, b);
+  return {jacobian, as_tensor({cross(b, normal), cross(normal, a)}) / inner(normal, normal), length_of(normal)};
 }
 
 Pullback::Pullback(const KernelInterface& interface)
-    : scope_(interface.scope()),
-      cell_(interface.cell()),
-      dimension_(dimension(cell_)),
-      scale_(abs(det(jacobian(Side::none))).entries()[0]),
-      inverses_{inv(jacobian(Side::none))} {
-  if (interface.cell_count() == 2) inverses_.push_back(inv(jacobian(Side::minus)));
-  if (!interface.facet()) return;
-  const Expr outward = dot(reference_normal(interface), inverses_[0]);  // Nanson's formula
-  const Expr length = sqrt(inner(outward, outward));
-  normal_ = outward / length;
-  scale_ = scale_ * length.entries()[0];
+    : interface_(interface),
+      mesh_(*interface.scope().mesh),
+      is_embedded_(mesh_.dimension() < mesh_.geometric_dimension()),
+      geometries_{geometry_of(interface, Side::none)},
+      scale_(abs(geometries_[0].determinant).entries()[0]) {
+  if (interface.sides().size() == 2) geometries_.push_back(geometry_of(interface, Side::minus));
+  if (interface.is_on_facets()) scale_ = scale_ * length_of(outward(Side::none)).entries()[0];
 }
 
-Expr Pullback::jacobian(Side side) const {
+// Nanson's formula.
+Expr Pullback::outward(Side side) const {
   std::vector<Node> entries;
-  entries.reserve(dimension_ * dimension_);
-  for (int k = 0; k < dimension_ * dimension_; ++k) {
-    entries.push_back(Terminal{Source::shared(Kind::coordinate), k / dimension_, {}, true, side}
-                          .differentiated(k % dimension_)
-                          .node());
+  for (int axis = 0; axis < mesh_.dimension(); ++axis) {
+    std::vector<double> by_view;
+    for (const FacetView view : interface_.views(side))
+      by_view.push_back(0 - meshing::facet_distances(interface_.cell(side))[view.facet].gradient[axis]);
+    entries.push_back(kernels::sliced_table(by_view, {}, interface_.view_number(side)));
   }
-  return {{dimension_, dimension_}, entries, {}};
+  return dot(Expr({mesh_.dimension()}, entries, {}), geometry(side).inverse);
+}
+
+// It keeps its sign: neighbouring cells agree on the direction of a facet, not on which side is outside.
+Expr Pullback::flux_scale(Side side) const {
+  return geometry(side).determinant * (is_embedded_ ? scalar_expr(interface_.surface_sign(0, side)) : 1);
 }
 
 std::vector<Node> Pullback::operator()(std::span<const Node> roots) const {
@@ -80,57 +71,102 @@ std::vector<Node> Pullback::operator()(std::span<const Node> roots) const {
 }
 
 std::vector<Node> Pullback::to_reference(Family family, std::span<const Node> vector) const {
-  const Expr forward = jacobian(Side::none), physical({dimension_}, {vector.begin(), vector.end()}, {});
-  return dot(physical, family == Family::nedelec ? forward : cofac(forward)).entries();
+  const auto& [jacobian, inverse, determinant] = geometry(Side::none);
+  const Expr physical({mesh_.geometric_dimension()}, {vector.begin(), vector.end()}, {});
+  if (family == Family::nedelec) return dot(physical, jacobian).entries();
+  return (is_embedded_ ? flux_scale(Side::none) * (inverse * physical) : dot(physical, cofac(jacobian))).entries();
 }
 
 Node Pullback::reference_derivative(const Node& expression, int axis) const {
   const auto seed = [&](const Node& node) -> std::optional<Node> {
     const auto terminal = Terminal::of(node);
-    if (!terminal || terminal->order() == element_of(*terminal, scope_)->degree) return std::nullopt;
-    return terminal->differentiated(axis).node();
+    if (!terminal) return std::nullopt;
+    const Terminal next = terminal->differentiated(axis);
+    const auto& element = ReferenceElement::get(interface_.cell(next.side), *element_of(next, interface_.scope()));
+    return element.vanishes(next.derivative) ? std::nullopt : std::optional(next.node());
   };
   return kernels::differentiate({&expression, 1}, seed).front();
 }
 
+// By a rule of its own, which is exact unless the scale holds a root.
+Node Pullback::size(CellType shape, const Node& scale) const {
+  const int dim = dimension(shape), k = mesh_.geometry_degree();
+  const bool has_root = dim > 0 && dim < mesh_.geometric_dimension() && (k > 1 || !is_simplex(shape));
+  QuadratureRule rule = quadrature_rule(shape, (is_simplex(shape) ? dim * (k - 1) : dim * k - 1) + (has_root ? 6 : 0));
+  Tabulator tabulator(interface_, shape, std::move(rule.points));
+  return sum(tabulator.point(),
+             tabulator.evaluate_inputs({&scale, 1}).front() * kernels::table(rule.weights, {tabulator.point()}));
+}
+
+Node Pullback::diameter(Side side) const {
+  const kernels::Index any(1);
+  std::vector<Expr> corners;
+  std::optional<Expr> square;
+  for (const int node : meshing::GeometryElement::get(interface_.cell(side), mesh_.geometry_degree()).vertex_nodes()) {
+    std::vector<Node> entries;
+    for (int axis = 0; axis < mesh_.geometric_dimension(); ++axis) {
+      const Node all = interface_.load({Source::shared(Kind::coordinate), axis, {}, true, side}, any);
+      entries.push_back(with_offset(all, all->offset.with_value(any, node)));
+    }
+    const Expr corner({mesh_.geometric_dimension()}, entries, {});
+    for (const Expr& other : corners)
+      square = square ? max_value(*square, pow(corner - other, 2)) : pow(corner - other, 2);
+    corners.push_back(corner);
+  }
+  return sqrt(*square).entries()[0];
+}
+
 Node Pullback::shape_value(const Terminal& terminal) const {
+  const Side side = terminal.side;
   switch (terminal.source->kind) {
-    case Kind::normal:
-      return (terminal.side == Side::minus ? -*normal_ : *normal_).entries()[terminal.component];
+    case Kind::normal: {
+      // One normal is cheaper than two, but a surface may have a crease.
+      const bool is_opposite = side == Side::minus && !is_embedded_ && terminal.order() == 0;
+      const Expr direction = outward(is_opposite ? Side::none : side), normal = direction / length_of(direction);
+      return (is_opposite ? -normal : normal).entries()[terminal.component];
+    }
+    case Kind::cell_normal: {
+      const Expr tangents = transpose(geometry(side).jacobian);
+      return interface_.surface_sign(1, side) *
+             (cross(tangents[0], tangents[1]) / geometry(side).determinant).entries()[terminal.component];
+    }
     case Kind::facet_area:
-      return kernels::literal(simplex_sizes[dimension_ - 1]) * scale_;
+      return size(interface_.visit().shape, scale_);
     case Kind::cell_volume:
-      return (simplex_sizes[dimension_] * abs(det(jacobian(terminal.side)))).entries()[0];
+      return size(interface_.cell(side), abs(geometry(side).determinant).entries()[0]);
     default:
-      return longest_edge(cell_, jacobian(terminal.side)).entries()[0];
+      return diameter(side);
   }
 }
 
 Node Pullback::undifferentiated(const Terminal& terminal) const {
+  if (terminal.source->is_shape()) return shape_value(terminal);
   const auto on_reference_cell = [&](int component) {
     return Terminal{terminal.source, component, {}, true, terminal.side}.node();
   };
-  const ScalarElement element = *element_of(terminal, scope_);
+  const ScalarElement element = *element_of(terminal, interface_.scope());
   if (element.is_nodal()) return on_reference_cell(terminal.component);
-  const Expr row = piola_map(element.family, jacobian(terminal.side))[element.axis];
+  const Geometry& map = geometry(terminal.side);
+  const Expr piola = element.is_contravariant() ? map.jacobian / flux_scale(terminal.side) : transpose(map.inverse);
   Node value = kernels::literal(0);
-  for (int r = 0; r < dimension_; ++r)
-    value += row.entries()[r] * on_reference_cell(terminal.component - element.axis + r);
+  for (int r = 0; r < mesh_.dimension(); ++r)
+    value += piola[element.axis].entries()[r] * on_reference_cell(terminal.component - element.axis + r);
   return value;
 }
 
 Node Pullback::pulled_back(Terminal terminal) const {
   // Both cells give the same position, and one is cheaper than two.
-  if (terminal.side == Side::plus || terminal.source->kind == Kind::coordinate) terminal.side = Side::none;
+  const bool is_shared = terminal.source->kind == Kind::coordinate && terminal.order() == 0 && !mesh_.is_periodic();
+  if (terminal.side == Side::plus || is_shared) terminal.side = Side::none;
   if (terminal.source->kind == Kind::constant) return terminal.node();
-  if (terminal.source->is_shape()) return shape_value(terminal);
   Node value = undifferentiated(terminal);
-  const Expr& inverse = inverses_[terminal.side == Side::minus ? 1 : 0];
-  for (int axis = 0; axis < dimension_; ++axis) {
+  const std::vector<Node>& inverse = geometry(terminal.side).inverse.entries();
+  const int axes = mesh_.geometric_dimension();
+  for (int axis = 0; axis < axes; ++axis) {
     for (int order = 0; order < terminal.derivative[axis]; ++order) {
       Node derivative = kernels::literal(0);
-      for (int r = 0; r < dimension_; ++r)
-        derivative += inverse.entries()[r * dimension_ + axis] * reference_derivative(value, r);
+      for (int r = 0; r < mesh_.dimension(); ++r)
+        derivative += inverse[r * axes + axis] * reference_derivative(value, r);
       value = derivative;
     }
   }

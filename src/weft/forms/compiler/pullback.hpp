@@ -9,9 +9,6 @@
 
 namespace weft {
 
-/// The matrix that takes a basis function of a family that is not nodal from the reference cell to the physical one.
-Expr piola_map(Family family, const Expr& jacobian);
-
 /// Rewrites expressions on a physical cell as expressions on the reference cell. The geometry enters as derivatives
 /// of the coordinates, like any other function's; it is the passes that find it constant on a straight cell. Terminals
 /// of an interior facet's first cell lose their side.
@@ -24,22 +21,33 @@ class Pullback {
   /// The vector on the reference cell that a family maps to a pulled-back one.
   std::vector<kernels::Node> to_reference(Family family, std::span<const kernels::Node> vector) const;
 
-  /// The size of the cell or facet over that of its reference simplex.
+  /// The size of the cell or facet over that of its reference cell.
   const kernels::Node& scale() const { return scale_; }
 
  private:
-  Expr jacobian(Side side) const;
+  /// Of the map onto one of the kernel's cells.
+  struct Geometry {
+    Expr jacobian;     ///< with a row for each coordinate
+    Expr inverse;      ///< the left one, if the cell has fewer dimensions than its space
+    Expr determinant;  ///< which is then never negative
+  };
+  static Geometry geometry_of(const KernelInterface& interface, Side side);
+  const Geometry& geometry(Side side) const { return side == Side::minus ? geometries_.back() : geometries_.front(); }
+
+  Expr outward(Side side) const;
+  Expr flux_scale(Side side) const;
+  kernels::Node size(CellType shape, const kernels::Node& scale) const;
+  kernels::Node diameter(Side side) const;
   kernels::Node shape_value(const Terminal& terminal) const;
   kernels::Node undifferentiated(const Terminal& terminal) const;
   kernels::Node reference_derivative(const kernels::Node& expression, int axis) const;
   kernels::Node pulled_back(Terminal terminal) const;
 
-  const Scope& scope_;
-  CellType cell_;
-  int dimension_;
-  std::optional<Expr> normal_;  // out of the first cell
+  const KernelInterface& interface_;
+  const Mesh& mesh_;
+  bool is_embedded_;
+  std::vector<Geometry> geometries_;
   kernels::Node scale_;
-  std::vector<Expr> inverses_;  // of each cell's Jacobian
 };
 
 }  // namespace weft

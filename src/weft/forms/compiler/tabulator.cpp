@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
+#include <weft/mesh/reference_cell.hpp>
 
 namespace weft {
 namespace {
@@ -13,34 +14,38 @@ using kernels::Node;
 // The compiler reads about a million table entries in two seconds.
 constexpr std::int64_t max_table_entries = 4'000'000;
 
-int point_count(const KernelInterface& interface, std::size_t coordinates) {
-  const int dim = dimension(interface.cell());
-  return static_cast<int>(coordinates / dim /
-                          (interface.facet() ? entity_vertices(interface.cell(), dim - 1).size() : 1));
-}
-
 }  // namespace
 
-Tabulator::Tabulator(const KernelInterface& interface, std::vector<double> points)
-    : interface_(interface), points_(std::move(points)), point_(point_count(interface, points_.size())) {}
+Tabulator::Tabulator(const KernelInterface& interface, CellType shape, std::vector<double> points)
+    : interface_(interface),
+      shape_(shape),
+      points_(std::move(points)),
+      point_(shape == CellType::point ? 1 : static_cast<int>(points_.size()) / dimension(shape)) {}
+
+const ReferenceElement& Tabulator::reference_of(const Terminal& terminal) const {
+  return ReferenceElement::get(interface_.cell(terminal.side), *element_of(terminal, interface_.scope()));
+}
 
 Node Tabulator::basis(const Terminal& terminal, Index function) const {
-  const ScalarElement element = *element_of(terminal, interface_.scope());
-  const int sides = interface_.cell_count();
-  if (std::int64_t{point_.extent()} * function.extent() * sides * sides * sides > max_table_entries) {
+  const CellType cell = interface_.cell(terminal.side);
+  const std::vector<FacetView> views = cell == shape_ ? std::vector<FacetView>() : interface_.views(terminal.side);
+  if (std::int64_t{point_.extent()} * function.extent() * (std::ssize(views) / 8 + 1) > max_table_entries) {
     fail(
         "an element of degree {} at {} points needs a table of more than {} entries; lower its degree, or that of the "
         "quadrature with dx.degree(q)",
-        element.degree, point_.extent(), max_table_entries);
+        element_of(terminal, interface_.scope())->degree, point_.extent(), max_table_entries);
   }
-  std::vector<double> values = ReferenceElement::get(interface_.cell(), element).tabulate(points_, terminal.derivative);
-  if (!interface_.facet()) return kernels::table(std::move(values), {point_, function});
-  const std::ptrdiff_t size = point_.extent() * function.extent();
-  std::vector<double> slices;
-  for (const int facet : interface_.local_facets(terminal.side)) {
-    slices.insert(slices.end(), values.begin() + facet * size, values.begin() + (facet + 1) * size);
-  }
-  return kernels::sliced_table(std::move(slices), {point_, function}, *interface_.facet());
+  if (cell == shape_)
+    return kernels::table(reference_of(terminal).tabulate(points_, terminal.derivative), {point_, function});
+  const auto on_facet =
+      points_.empty() ? std::vector<meshing::Point>(1) : meshing::as_points(points_, dimension(shape_));
+  std::vector<meshing::Point> in_cell;
+  for (const auto [facet, symmetry] : views)
+    std::ranges::transform(on_facet, std::back_inserter(in_cell),
+                           meshing::Embedding(cell, dimension(shape_), facet, symmetry));
+  return kernels::sliced_table(
+      reference_of(terminal).tabulate(meshing::as_coordinates(in_cell, dimension(cell)), terminal.derivative),
+      {point_, function}, interface_.view_number(terminal.side));
 }
 
 std::vector<Node> Tabulator::evaluate_inputs(std::span<const Node> roots) {
@@ -59,9 +64,9 @@ std::vector<Node> Tabulator::evaluate_at_nodes(std::span<const Node> roots) {
   }));
 }
 
-// Measured from the nearest vertex, since weights add up to 1 only to within rounding.
+// Measured from the nearest node, since weights add up to 1 only to within rounding.
 Node Tabulator::exact_coordinate(const Terminal& terminal) {
-  const ReferenceElement& element = ReferenceElement::get(interface_.cell(), *element_of(terminal, interface_.scope()));
+  const ReferenceElement& element = reference_of(terminal);
   const Index vertex = unknown_index(element.node_count());
   const std::vector<double> weights = element.tabulate(points_, {});
   std::vector<double> is_nearest(weights.size());
@@ -76,7 +81,10 @@ Node Tabulator::exact_coordinate(const Terminal& terminal) {
 Node Tabulator::value_of(const Terminal& terminal) {
   const auto element = element_of(terminal, interface_.scope());
   if (!element) return interface_.load(terminal, std::nullopt);
-  const Index unknown = unknown_index(ReferenceElement::get(interface_.cell(), *element).node_count());
+  if (element->family == Family::quadrature && terminal.order() == 0 &&
+      std::ranges::equal(reference_of(terminal).nodes(), points_))
+    return interface_.load(terminal, point_);
+  const Index unknown = unknown_index(reference_of(terminal).node_count());
   return sum(unknown, basis(terminal, unknown) * interface_.load(terminal, unknown));
 }
 

@@ -12,8 +12,9 @@ namespace weft {
 /// Evaluates pulled-back expressions at a set of reference points, through tables of basis functions.
 class Tabulator {
  public:
-  /// `points` has shape (points, dimension), or (facets, points, dimension) if the interface has a facet.
-  Tabulator(const KernelInterface& interface, std::vector<double> points);
+  /// `points` has shape (points, dimension), on a reference cell of this shape: that of a cell or of the kernel's
+  /// facets.
+  Tabulator(const KernelInterface& interface, CellType shape, std::vector<double> points);
 
   /// Counts the points.
   kernels::Index point() const { return point_; }
@@ -29,11 +30,13 @@ class Tabulator {
   std::vector<kernels::Node> evaluate_at_nodes(std::span<const kernels::Node> roots);
 
  private:
+  const ReferenceElement& reference_of(const Terminal& terminal) const;
   kernels::Node exact_coordinate(const Terminal& terminal);
   kernels::Node value_of(const Terminal& terminal);
   kernels::Index unknown_index(int count) { return unknown_indices_.try_emplace(count, count).first->second; }
 
   const KernelInterface& interface_;
+  CellType shape_;
   std::vector<double> points_;
   kernels::Index point_;
   std::map<int, kernels::Index> unknown_indices_;  // by extent, so that sums of one length share a loop

@@ -42,17 +42,18 @@ bool Element::is_nodal() const {
 }
 
 const char* name(Family family) {
-  return std::array{"Lagrange", "DG", "RT", "BDM", "N1curl"}.at(static_cast<int>(family));
+  return std::array{"Lagrange", "DG", "Quadrature", "Real", "RT", "BDM", "N1curl"}.at(static_cast<int>(family));
 }
 
 Element element_of_family(Family family, int degree, Shape shape, NodeSpacing spacing) {
-  const bool is_nodal = ScalarElement{.family = family}.is_nodal();
-  const int least = family == Family::discontinuous ? 0 : 1,
-            most = is_nodal ? max_element_degree : max_vector_element_degree;
+  const bool is_nodal = ScalarElement{.family = family}.is_nodal(), has_spacing = family <= Family::discontinuous;
+  const int least = is_nodal && family != Family::lagrange ? 0 : 1, most = family == Family::real ? 0
+                                                                           : is_nodal             ? max_element_degree
+                                                                                      : max_vector_element_degree;
   if (degree < least || degree > most)
     fail("a {} element needs a degree from {} to {}, not {}", name(family), least, most, degree);
   entry_count(shape);
-  return {{{{degree, degree <= 2 || !is_nodal ? NodeSpacing::lobatto : spacing, family}, std::move(shape)}}};
+  return {{{{degree, degree <= 2 || !has_spacing ? NodeSpacing::lobatto : spacing, family}, std::move(shape)}}};
 }
 
 Element Lagrange(int degree, Shape shape, NodeSpacing spacing) {
@@ -61,6 +62,8 @@ Element Lagrange(int degree, Shape shape, NodeSpacing spacing) {
 Element DG(int degree, Shape shape, NodeSpacing spacing) {
   return element_of_family(Family::discontinuous, degree, std::move(shape), spacing);
 }
+Element Quadrature(int degree, Shape shape) { return element_of_family(Family::quadrature, degree, std::move(shape)); }
+Element Real(Shape shape) { return element_of_family(Family::real, 0, std::move(shape)); }
 Element RT(int degree) { return element_of_family(Family::raviart_thomas, degree); }
 Element BDM(int degree) { return element_of_family(Family::brezzi_douglas_marini, degree); }
 Element N1curl(int degree) { return element_of_family(Family::nedelec, degree); }
@@ -75,10 +78,11 @@ std::string to_string(const Element& element) {
   std::vector<std::string> names;
   names.reserve(element.fields.size());
   for (const auto& [scalar, shape] : element.fields) {
-    names.push_back(
-        fmt::format("{}({}{}{})", name(scalar.family), scalar.degree,
-                    shape.empty() || !scalar.is_nodal() ? "" : fmt::format(", {{{}}}", fmt::join(shape, ", ")),
-                    scalar.spacing == NodeSpacing::equispaced ? ", equispaced" : ""));
+    std::vector<std::string> arguments;
+    if (scalar.family != Family::real) arguments.push_back(std::to_string(scalar.degree));
+    if (!shape.empty() && scalar.is_nodal()) arguments.push_back(fmt::format("{{{}}}", fmt::join(shape, ", ")));
+    if (scalar.spacing == NodeSpacing::equispaced) arguments.emplace_back("equispaced");
+    names.push_back(fmt::format("{}({})", name(scalar.family), fmt::join(arguments, ", ")));
   }
   return fmt::format("{}", fmt::join(names, " * "));
 }

@@ -19,9 +19,17 @@ enum class NodeSpacing : std::uint8_t {
   equispaced,  ///< as visualisation formats want them
 };
 
-enum class Family : std::uint8_t { lagrange, discontinuous, raviart_thomas, brezzi_douglas_marini, nedelec };
+enum class Family : std::uint8_t {
+  lagrange,
+  discontinuous,
+  quadrature,
+  real,
+  raviart_thomas,
+  brezzi_douglas_marini,
+  nedelec
+};
 
-/// As its constructor is called: "Lagrange", "DG", "RT", "BDM" or "N1curl".
+/// As its constructor is called, such as "Lagrange" or "DG".
 const char* name(Family family);
 
 /// The basis functions behind one entry of a value, on whichever cells the mesh has.
@@ -32,7 +40,10 @@ struct ScalarElement {
   int axis = 0;  ///< which component of basis functions that are vectors
 
   /// Whether an unknown is a value at a point. Otherwise it is a moment of a vector.
-  bool is_nodal() const { return family <= Family::discontinuous; }
+  bool is_nodal() const { return family <= Family::real; }
+
+  /// Whether its vectors keep their flux through a facet when they are mapped.
+  bool is_contravariant() const { return !is_nodal() && family != Family::nedelec; }
   auto operator<=>(const ScalarElement&) const = default;
 };
 
@@ -66,10 +77,17 @@ Element Lagrange(int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing
 /// The same without continuity between cells, from degree 0.
 Element DG(int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing::lobatto);
 
+/// Values at the points of the quadrature rule of a degree, such as a material's history. An integral that holds them
+/// uses that rule.
+Element Quadrature(int degree, Shape shape = {});
+
+/// One value for the whole mesh, such as a Lagrange multiplier.
+Element Real(Shape shape = {});
+
 constexpr int max_vector_element_degree = 8;
 
 /// Vectors whose normal components are continuous, after Raviart and Thomas and after Brezzi, Douglas and Marini; and
-/// Nedelec's of the first kind, whose tangential components are. The lowest degree of each is 1.
+/// Nedelec's of the first kind, whose tangential components are. They need simplices. The lowest degree of each is 1.
 Element RT(int degree);
 Element BDM(int degree);
 Element N1curl(int degree);

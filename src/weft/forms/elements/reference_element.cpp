@@ -1,10 +1,10 @@
 #include <weft/forms/elements/reference_element.hpp>
 
+#include <weft/base/fail.hpp>
+#include <weft/forms/elements/simplex_basis.hpp>
 #include <weft/kernels/denoise.hpp>
-
-#include <basix/finite-element.h>
-#include <basix/indexing.h>
-#include <basix/quadrature.h>
+#include <weft/mesh/node_numbering.hpp>
+#include <weft/mesh/reference_cell.hpp>
 
 #include <map>
 #include <mutex>
@@ -13,45 +13,32 @@
 namespace weft {
 namespace {
 
-basix::cell::type simplex(int dimension) {
-  using enum basix::cell::type;
-  return std::array{point, interval, triangle, tetrahedron}.at(dimension);
+/// Each of `count` rows of `width` numbers followed by each row of `more`, with the first running fastest.
+std::vector<double> paired_rows(const std::vector<double>& rows, std::size_t count, const std::vector<double>& more,
+                                int more_width) {
+  const std::size_t width = rows.size() / count;
+  std::vector<double> pairs;
+  for (auto second = more.begin(); second != more.end(); second += more_width) {
+    for (std::size_t row = 0; row < count; ++row) {
+      std::copy_n(rows.data() + row * width, width, std::back_inserter(pairs));
+      pairs.insert(pairs.end(), second, second + more_width);
+    }
+  }
+  return pairs;
 }
-
-basix::element::family basix_family(Family family) {
-  using enum basix::element::family;
-  return std::array{P, P, RT, BDM, N1E}.at(static_cast<int>(family));
-}
-
-basix::element::lagrange_variant basix_variant(ScalarElement element) {
-  using enum basix::element::lagrange_variant;
-  return !element.is_nodal() ? legendre : element.spacing == NodeSpacing::equispaced ? equispaced : gll_warped;
-}
-
-// Basix became generic in its number type with version 0.7.
-#if __has_include(<basix/types.h>)
-basix::FiniteElement<double> create_basis(int dimension, ScalarElement element) {
-  return basix::create_element<double>(basix_family(element.family), simplex(dimension), element.degree,
-                                       basix_variant(element), basix::element::dpc_variant::unset,
-                                       element.family == Family::discontinuous);
-}
-auto create_rule(basix::quadrature::type family, int dimension, int degree) {
-  return basix::quadrature::make_quadrature<double>(family, simplex(dimension), basix::polyset::type::standard, degree);
-}
-#else
-basix::FiniteElement create_basis(int dimension, ScalarElement element) {
-  return basix::create_element(basix_family(element.family), simplex(dimension), element.degree, basix_variant(element),
-                               element.family == Family::discontinuous);
-}
-auto create_rule(basix::quadrature::type family, int dimension, int degree) {
-  return basix::quadrature::make_quadrature(family, simplex(dimension), degree);
-}
-#endif
 
 }  // namespace
 
-struct ReferenceElement::Basis {
-  decltype(create_basis(0, {})) element;
+struct ReferenceElement::Factor {
+  DerivativeOrders share_of(DerivativeOrders derivative) const {
+    DerivativeOrders own{};
+    std::copy_n(&derivative[first_axis], dimension, own.begin());
+    return own;
+  }
+
+  SimplexBasis basis;
+  int first_axis, dimension;
+  std::vector<int> order;  // of the basis functions
 };
 
 const ReferenceElement& ReferenceElement::get(CellType cell, ScalarElement element) {
@@ -63,47 +50,102 @@ const ReferenceElement& ReferenceElement::get(CellType cell, ScalarElement eleme
   return known.at(key);
 }
 
-ReferenceElement::ReferenceElement(CellType cell, ScalarElement element)
-    : basis_(std::make_shared<const Basis>(Basis{create_basis(dimension(cell), element)})),
-      dimension_(dimension(cell)),
-      value_size_(element.is_nodal() ? 1 : dimension_),
-      element_(element) {
-  node_count_ = basis_->element.dim();
-  nodes_ = basis_->element.points().first;
-}
-
-std::vector<double> ReferenceElement::moment_weights() const {
-  const std::vector<double>& all = basis_->element.interpolation_matrix().first;  // (nodes, components, points)
-  const std::size_t points = nodes_.size() / dimension_;
-  std::vector<double> weights(node_count_ * points);
-  for (std::size_t node = 0; node < weights.size() / points; ++node) {
-    std::copy_n(&all[(node * value_size_ + element_.axis) * points], points, &weights[node * points]);
+ReferenceElement::ReferenceElement(CellType cell, ScalarElement element) : cell_(cell), element_(element) {
+  if (element.family == Family::quadrature) {
+    nodes_ = quadrature_rule(cell, element.degree).points;
+    dimension_ = dimension(cell);
+    node_count_ = static_cast<int>(nodes_.size()) / dimension_;
+  } else {
+    for (const CellType simplex : meshing::factors(cell)) add_factor(simplex);
   }
-  return weights;
+  if (!element.is_nodal()) {
+    entity_nodes_ = factors_[0]->basis.entity_nodes();
+  } else if (element.family == Family::lagrange) {
+    entity_nodes_ = meshing::points_by_entity(cell, meshing::as_points(nodes_, dimension_));
+  } else {
+    entity_nodes_ = meshing::points_by_entity(cell, {});
+    entity_nodes_[dimension_][0].resize(node_count_);
+    std::iota(entity_nodes_[dimension_][0].begin(), entity_nodes_[dimension_][0].end(), 0);
+  }
 }
 
-const std::vector<int>& ReferenceElement::entity_nodes(int dim, int entity) const {
-  return basis_->element.entity_dofs()[dim][entity];
+void ReferenceElement::add_factor(CellType simplex) {
+  const int dim = dimension(simplex);
+  const ScalarElement own = element_.family == Family::real ? DG(0).fields[0].scalar : element_;
+  Factor factor{SimplexBasis(dim, own), dimension_, dim};
+  std::vector<double> points = factor.basis.points();
+  factor.order.resize(factor.basis.size());
+  std::iota(factor.order.begin(), factor.order.end(), 0);
+  if (dim == 1 && simplex != cell_) {
+    std::ranges::sort(factor.order, {}, [&](int node) { return points[node]; });
+    std::ranges::sort(points);
+  }
+  nodes_ = paired_rows(nodes_, node_count_, points, dim);
+  node_count_ *= factor.basis.size();
+  dimension_ += dim;
+  factors_.push_back(std::make_shared<const Factor>(std::move(factor)));
 }
 
-const std::vector<int>& ReferenceElement::closure_nodes(int dim, int entity) const {
-  return basis_->element.entity_closure_dofs()[dim][entity];
+std::vector<double> ReferenceElement::moment_weights() const { return factors_[0]->basis.moment_weights(); }
+
+std::vector<int> ReferenceElement::closure_nodes(int dim, int entity) const {
+  const std::vector<int>& corners = entity_vertices(cell_, dim)[entity];
+  const auto is_corner = [&](int vertex) { return std::ranges::count(corners, vertex) > 0; };
+  std::vector<int> nodes;
+  for (int lower = 0; lower <= dim; ++lower) {
+    for (int part = 0; const std::vector<int>& vertices : entity_vertices(cell_, lower)) {
+      if (std::ranges::all_of(vertices, is_corner))
+        std::ranges::copy(entity_nodes(lower, part), std::back_inserter(nodes));
+      ++part;
+    }
+  }
+  return nodes;
+}
+
+std::vector<std::vector<int>> ReferenceElement::oriented_nodes(int dim, int entity) const {
+  const std::vector<int>& own = entity_nodes(dim, entity);
+  if (own.empty() || meshing::orientation_count(cell_, dim, entity) == 1) return {own};
+  const ReferenceElement& part = get(entity_type(cell_, dim, entity), element_);
+  std::vector<meshing::Point> inside;
+  for (const int node : part.entity_nodes(dim, 0)) inside.push_back(meshing::Points{dim, part.nodes()}[node]);
+  return meshing::oriented_nodes(cell_, dim, entity, inside, meshing::as_points(nodes_, dimension_));
+}
+
+bool ReferenceElement::vanishes(DerivativeOrders derivative) const {
+  return std::ranges::any_of(factors_, [&](const std::shared_ptr<const Factor>& factor) {
+    const auto [x, y, z] = factor->share_of(derivative);
+    return x + y + z > element_.degree;
+  });
 }
 
 std::vector<double> ReferenceElement::evaluate(std::span<const double> points, DerivativeOrders derivative) const {
-  const std::size_t point_count = points.size() / dimension_, size = point_count * node_count_;
-  const auto [x, y, z] = derivative;
-  std::vector<double> values(size);
-  if (x + y + z > element_.degree) return values;
-  if (x + y + z == 0 && element_.is_nodal() &&
-      std::ranges::equal(points, nodes_)) {  // exactly, so that copying a function changes no bit
-    for (int node = 0; node < node_count_; ++node) values[node * (node_count_ + 1)] = 1;
+  const std::size_t point_count = points.size() / dimension_;
+  std::vector<double> values(point_count * node_count_);
+  if (vanishes(derivative)) return values;
+  // Exactly, so that copying a function changes no bit.
+  if (derivative == DerivativeOrders{} && element_.is_nodal() && std::ranges::equal(points, nodes_)) {
+    for (std::size_t node = 0; node < point_count; ++node) values[node * (node_count_ + 1)] = 1;
     return values;
   }
-  const auto all =
-      basis_->element.tabulate(x + y + z, points, {point_count, static_cast<std::size_t>(dimension_)}).first;
-  const int slice = dimension_ == 1 ? x : dimension_ == 2 ? basix::indexing::idx(x, y) : basix::indexing::idx(x, y, z);
-  for (std::size_t k = 0; k < size; ++k) values[k] = all[(slice * size + k) * value_size_ + element_.axis];
+  if (element_.family == Family::quadrature) {
+    fail(
+        "a function of Quadrature({}) has values only at the points of its rule, and no derivatives; project it into "
+        "DG first",
+        element_.degree);
+  }
+  std::ranges::fill(values, 1.0);
+  for (std::size_t stride = 1; const auto& factor : factors_) {
+    std::vector<double> own;
+    for (std::size_t p = 0; p < point_count; ++p)
+      std::copy_n(&points[p * dimension_ + factor->first_axis], factor->dimension, std::back_inserter(own));
+    const std::vector<double> basis = factor->basis.evaluate(own, factor->share_of(derivative));
+    const std::size_t size = factor->order.size();
+    for (std::size_t node = 0; node < static_cast<std::size_t>(node_count_); ++node) {
+      const int function = factor->order[node / stride % size];
+      for (std::size_t p = 0; p < point_count; ++p) values[p * node_count_ + node] *= basis[p * size + function];
+    }
+    stride *= size;
+  }
   return values;
 }
 
@@ -113,13 +155,18 @@ std::vector<double> ReferenceElement::tabulate(std::span<const double> points, D
   return values;
 }
 
-QuadratureRule quadrature_rule(int dimension, int degree) {
-  if (dimension == 0) return {{}, {1}};
-  // Xiao-Gimbutas rules have the fewest points, as far as they go. Basix's default has negative weights on tetrahedra.
-  const bool tabulated = (dimension == 2 && degree <= 30) || (dimension == 3 && degree <= 15);
-  using enum basix::quadrature::type;
-  auto [points, weights] = create_rule(tabulated ? xiao_gimbutas : gauss_jacobi, dimension, std::max(degree, 1));
-  return {std::move(points), std::move(weights)};
+QuadratureRule quadrature_rule(CellType cell, int degree) {
+  if (is_simplex(cell)) return simplex_rule(dimension(cell), degree);
+  QuadratureRule rule{{}, {1}};
+  for (const CellType simplex : meshing::factors(cell)) {
+    const QuadratureRule more = simplex_rule(dimension(simplex), degree);
+    QuadratureRule product{paired_rows(rule.points, rule.weights.size(), more.points, dimension(simplex))};
+    for (const double second : more.weights) {
+      for (const double first : rule.weights) product.weights.push_back(first * second);
+    }
+    rule = std::move(product);
+  }
+  return rule;
 }
 
 }  // namespace weft

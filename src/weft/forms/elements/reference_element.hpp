@@ -13,7 +13,11 @@ namespace weft {
 /// How often something is differentiated along each axis.
 using DerivativeOrders = std::array<std::uint8_t, 3>;
 
-/// A scalar element on a reference cell. This and quadrature_rule() are all that Weft asks of Basix.
+/// Lists of nodes, by the dimension and the number of an entity.
+using NodesByEntity = std::vector<std::vector<std::vector<int>>>;
+
+/// A scalar element on a reference cell. On a product of simplices it is the product of their elements, with the nodes
+/// of the first running fastest and those of an interval in increasing order.
 class ReferenceElement {
  public:
   /// Made on first use, and kept.
@@ -29,8 +33,14 @@ class ReferenceElement {
   std::vector<double> moment_weights() const;
 
   /// The nodes inside an entity, and those that lie on it or its boundary.
-  const std::vector<int>& entity_nodes(int dim, int entity) const;
-  const std::vector<int>& closure_nodes(int dim, int entity) const;
+  const std::vector<int>& entity_nodes(int dim, int entity) const { return entity_nodes_[dim][entity]; }
+  std::vector<int> closure_nodes(int dim, int entity) const;
+
+  /// Those inside in the order on which all cells round the entity agree, for each symmetry that may be its least.
+  std::vector<std::vector<int>> oriented_nodes(int dim, int entity) const;
+
+  /// Whether a derivative of every basis function is zero.
+  bool vanishes(DerivativeOrders derivative) const;
 
   /// A derivative of the basis functions at `points` (points, dimension), with shape (points, nodes).
   std::vector<double> evaluate(std::span<const double> points, DerivativeOrders derivative = {}) const;
@@ -41,10 +51,14 @@ class ReferenceElement {
  private:
   ReferenceElement(CellType cell, ScalarElement element);
 
-  struct Basis;
-  std::shared_ptr<const Basis> basis_;
-  int dimension_, node_count_, value_size_;
+  struct Factor;
+  void add_factor(CellType simplex);
+
+  CellType cell_;
+  int dimension_ = 0, node_count_ = 1;
   ScalarElement element_;
+  std::vector<std::shared_ptr<const Factor>> factors_;
+  NodesByEntity entity_nodes_;
   std::vector<double> nodes_;
 };
 
@@ -53,7 +67,7 @@ struct QuadratureRule {
   std::vector<double> weights;
 };
 
-/// A rule with positive weights that is exact to `degree` on the reference simplex of a dimension from 0 to 3.
-QuadratureRule quadrature_rule(int dimension, int degree);
+/// A rule with positive weights that is exact to `degree` on a reference cell, or on each of its factors.
+QuadratureRule quadrature_rule(CellType cell, int degree);
 
 }  // namespace weft

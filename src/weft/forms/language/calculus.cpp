@@ -27,7 +27,9 @@ Expr with_last_axes(const Expr& a, const Shape& axes, const std::vector<std::vec
   return {std::move(shape), std::move(entries), std::move(scope)};
 }
 
-Expr partial(const Expr& a, int axis) { return {a.shape(), spatial_derivatives(a.entries(), axis), a.scope()}; }
+Expr partial(const Expr& a, int axis) {
+  return {a.shape(), spatial_derivatives(a.entries(), axis, a.scope()), a.scope()};
+}
 
 void require_spatial_axis(std::string_view operation, const Expr& a, int position) {
   if (a.rank() == 0 || a.shape()[position] != spatial_dimension(a)) {
@@ -46,7 +48,8 @@ bool can_be_varied(const Node& node) {
 
 Expr grad(const Expr& a) {
   std::vector<std::vector<Node>> slices(spatial_dimension(a));
-  for (int axis = 0; axis < std::ssize(slices); ++axis) slices[axis] = spatial_derivatives(a.entries(), axis);
+  for (int axis = 0; axis < std::ssize(slices); ++axis)
+    slices[axis] = spatial_derivatives(a.entries(), axis, a.scope());
   return with_last_axes(a, {spatial_dimension(a)}, slices, a.scope());
 }
 
@@ -92,8 +95,9 @@ Expr diff(const Expr& a, const Expr& by) {
   }
   std::vector<std::vector<Node>> slices;
   for (const Node& entry : by.entries()) {
-    if (const auto terminal = Terminal::of(entry); terminal && terminal->source->kind == Source::Kind::coordinate) {
-      slices.push_back(spatial_derivatives(a.entries(), terminal->component));
+    if (const auto terminal = Terminal::of(entry);
+        terminal && terminal->source->kind == Source::Kind::coordinate && terminal->order() == 0) {
+      slices.push_back(spatial_derivatives(a.entries(), terminal->component, by.scope()));
       continue;
     }
     if (!can_be_varied(entry))

@@ -4,11 +4,14 @@
 
 namespace weft {
 
-/// The polynomial degree of an expression on a straight cell. For other functions it is UFL's guess: a quotient counts
+/// The polynomial degree of an expression on an affine cell. For other functions it is UFL's guess: a quotient counts
 /// as a product, and a maths function adds 2.
 int estimate_degree(const kernels::Node& expression, const Scope& scope);
 
-/// The degree that the measure gives, or else the estimate.
+/// That of the Quadrature elements in an integrand, if there are any.
+std::optional<int> required_degree(const kernels::Node& integrand, const Scope& scope);
+
+/// The degree that the measure gives or the integrand requires, or else an estimate that allows for the cells' shapes.
 int quadrature_degree(const Integral& integral, const Scope& scope);
 
 }  // namespace weft

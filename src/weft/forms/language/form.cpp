@@ -26,6 +26,21 @@ void check_arities(kernels::Arities arities) {
   }
 }
 
+const Field& field_of(const Element& element, int component) {
+  auto field = element.fields.begin();
+  for (; component >= entry_count(field->shape); ++field) component -= entry_count(field->shape);
+  return *field;
+}
+
+// Whether it depends on the directions of the axes.
+bool is_directed(const Terminal& terminal, const Scope& scope) {
+  using Kind = Source::Kind;
+  const Kind kind = terminal.source->kind;
+  const auto& space = space_of(terminal, scope);
+  if (terminal.order() > 0 || !space) return terminal.order() > 0 || kind == Kind::normal || kind == Kind::cell_normal;
+  return !field_of(space->element(), terminal.component).shape.empty();
+}
+
 void check_terminal(const Terminal& terminal, Region region, const Scope& scope) {
   using Kind = Source::Kind;
   const Kind kind = terminal.source->kind;
@@ -36,11 +51,21 @@ void check_terminal(const Terminal& terminal, Region region, const Scope& scope)
   if (region != Region::interior_facets && terminal.side != Side::none) {
     fail("restrictions, avg and jump have values only on interior facets: integrate them with dS");
   }
-  if (region != Region::interior_facets || terminal.side != Side::none || kind == Kind::constant ||
-      kind == Kind::facet_area)
-    return;
   const auto element = element_of(terminal, scope);
-  if (element && element->family == Family::lagrange && terminal.order() == 0) return;
+  if (element && element->family == Family::quadrature && (region != Region::cells || terminal.order() > 0))
+    fail("a function of Quadrature({}) has no derivatives, and no values on facets; project it into DG first",
+         element->degree);
+  if (region != Region::interior_facets || kind == Kind::constant || kind == Kind::facet_area) return;
+  if (terminal.side != Side::none) {
+    if (!is_directed(terminal, scope) || !scope.mesh->has_turning_seam()) return;
+    fail(
+        "on a mesh that is periodic by a rotation or reflection, the two sides of a facet differ in their axes, so dS "
+        "cannot "
+        "hold restricted vectors, normals or derivatives");
+  }
+  const bool is_continuous =
+      element && (element->family == Family::lagrange || element->family == Family::real || kind == Kind::coordinate);
+  if (is_continuous && terminal.order() == 0) return;
   fail("{} has two values on an interior facet: restrict it, as in u('+'), or use avg or jump",
        !element               ? "a normal or a size of the cell"
        : terminal.order() > 0 ? "a derivative"

@@ -53,7 +53,7 @@ class Replacement {
       const auto entry =
           used ? undifferentiated.find(Terminal{used->source, used->component}.node()) : undifferentiated.end();
       if (entry == undifferentiated.end()) continue;
-      const Node derivative = differentiated(entry->second, used->derivative);
+      const Node derivative = differentiated(entry->second, used->derivative, form.scope());
       nodes.emplace(node, restricted({&derivative, 1}, used->side).front());
     }
   }
@@ -66,9 +66,9 @@ class Replacement {
   bool no_harder = true;
 
  private:
-  static Node differentiated(Node node, DerivativeOrders orders) {
+  static Node differentiated(Node node, DerivativeOrders orders, const Scope& scope) {
     for (int axis = 0; axis < std::ssize(orders); ++axis) {
-      for (int k = 0; k < orders[axis]; ++k) node = spatial_derivatives({&node, 1}, axis).front();
+      for (int k = 0; k < orders[axis]; ++k) node = spatial_derivatives({&node, 1}, axis, scope).front();
     }
     return node;
   }

@@ -60,10 +60,14 @@ std::optional<Terminal> Terminal::of(const Node& node) {
                   static_cast<Side>(flags / 2)};
 }
 
-std::optional<ScalarElement> element_of(const Terminal& terminal, const Scope& scope) {
+const std::optional<FunctionSpace>& space_of(const Terminal& terminal, const Scope& scope) {
   const Source& source = *terminal.source;
-  if (source.kind == Kind::coordinate) return Lagrange(1).fields[0].scalar;
-  const auto& space = source.kind == Kind::test ? scope.test : source.kind == Kind::trial ? scope.trial : source.space;
+  return source.kind == Kind::test ? scope.test : source.kind == Kind::trial ? scope.trial : source.space;
+}
+
+std::optional<ScalarElement> element_of(const Terminal& terminal, const Scope& scope) {
+  if (terminal.source->kind == Kind::coordinate) return geometry_element(*scope.mesh);
+  const auto& space = space_of(terminal, scope);
   if (!space) return std::nullopt;
   return space->element().components()[terminal.component];
 }
@@ -116,18 +120,23 @@ Expr terminal_expr(const std::shared_ptr<const Source>& source, const FunctionSp
   return {flat.shape(), flat.entries(), flat.scope(), std::move(fields)};
 }
 
-std::vector<Node> spatial_derivatives(std::span<const Node> entries, int axis) {
-  return kernels::differentiate(entries, [axis](const Node& node) -> std::optional<Node> {
+std::vector<Node> spatial_derivatives(std::span<const Node> entries, int axis, const Scope& scope) {
+  return kernels::differentiate(entries, [&](const Node& node) -> std::optional<Node> {
     const auto terminal = Terminal::of(node);
-    if (!terminal || terminal->source->is_shape()) return std::nullopt;  // cells are straight
-    switch (terminal->source->kind) {
-      case Kind::coordinate:
-        return kernels::literal(terminal->component == axis ? 1 : 0);
-      case Kind::constant:
-        return std::nullopt;
-      default:
-        return terminal->differentiated(axis).node();
+    if (!terminal || terminal->source->kind == Kind::constant) return std::nullopt;
+    const Mesh& mesh = *scope.mesh;
+    const Kind kind = terminal->source->kind;
+    const bool is_embedded = mesh.dimension() < mesh.geometric_dimension();
+    if (terminal->source->is_shape() && (mesh.is_affine() || kind > Kind::cell_normal)) return std::nullopt;
+    if (kind == Kind::coordinate && !is_embedded) return kernels::literal(terminal->component == axis ? 1 : 0);
+    // A terminal does not remember the order of its derivatives.
+    if (is_embedded && !mesh.is_affine() && terminal->order() > terminal->derivative[axis]) {
+      fail(
+          "mixed second derivatives are not available on curved cells in a space of more dimensions, where they do not "
+          "commute; "
+          "div(grad(u)) is");
     }
+    return terminal->differentiated(axis).node();
   });
 }
 

@@ -17,6 +17,7 @@ struct Source : kernels::Referent {
     trial,
     coordinate,
     normal,
+    cell_normal,
     cell_volume,
     cell_diameter,
     facet_area,
@@ -57,6 +58,9 @@ struct Terminal {
   static std::optional<Terminal> of(const kernels::Node& node);
 };
 
+/// The whole space of an argument or a function.
+const std::optional<FunctionSpace>& space_of(const Terminal& terminal, const Scope& scope);
+
 /// The element of a terminal that is expanded in basis functions: an argument, a function or the coordinates.
 std::optional<ScalarElement> element_of(const Terminal& terminal, const Scope& scope);
 
@@ -74,7 +78,7 @@ std::vector<std::shared_ptr<const Source>> inputs_of(std::span<const kernels::No
 Expr terminal_expr(const std::shared_ptr<const Source>& source, Shape shape, Scope scope, int first_component = 0);
 Expr terminal_expr(const std::shared_ptr<const Source>& source, const FunctionSpace& space, Scope scope);
 
-/// The derivatives of scalar expressions along a coordinate axis.
-std::vector<kernels::Node> spatial_derivatives(std::span<const kernels::Node> entries, int axis);
+/// The derivatives of scalar expressions along a coordinate axis. On a surface they are tangential.
+std::vector<kernels::Node> spatial_derivatives(std::span<const kernels::Node> entries, int axis, const Scope& scope);
 
 }  // namespace weft

@@ -44,6 +44,10 @@ SpatialCoordinate::SpatialCoordinate(const Mesh& mesh) : Expr(geometric_vector(K
 
 FacetNormal::FacetNormal(const Mesh& mesh) : Expr(geometric_vector(Kind::normal, mesh)) {}
 
+CellNormal::CellNormal(const Mesh& mesh) : Expr(geometric_vector(Kind::cell_normal, mesh)) {
+  if (mesh.dimension() != 2 || mesh.geometric_dimension() != 3) fail("CellNormal needs a surface in 3D");
+}
+
 CellVolume::CellVolume(const Mesh& mesh) : Expr(terminal_expr(Source::shared(Kind::cell_volume), Shape{}, {mesh})) {}
 
 CellDiameter::CellDiameter(const Mesh& mesh)

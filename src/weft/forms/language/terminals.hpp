@@ -28,12 +28,17 @@ struct FacetNormal : Expr {
   explicit FacetNormal(const Mesh& mesh);
 };
 
+/// The unit normal of a surface in 3D. It points out of a closed one, and away from the hollow of an open one.
+struct CellNormal : Expr {
+  explicit CellNormal(const Mesh& mesh);
+};
+
 /// The length, area or volume of the cell.
 struct CellVolume : Expr {
   explicit CellVolume(const Mesh& mesh);
 };
 
-/// The length of the cell's longest edge.
+/// The longest distance between two of the cell's vertices.
 struct CellDiameter : Expr {
   explicit CellDiameter(const Mesh& mesh);
 };

@@ -3,29 +3,34 @@
 #include <weft/base/cache.hpp>
 #include <weft/base/communicator.hpp>
 
+#include <algorithm>
 #include <map>
 
 namespace weft {
 namespace {
 
-// The rows of the neighbouring cells on other ranks. Nodes that are new here join `ghosts`.
-std::vector<std::int32_t> neighbours_rows(const op2::Map& cell_nodes, const op2::Set& cells,
+// The rows of the neighbouring cells on other ranks, each padded to `width`. Nodes that are new here join `ghosts`.
+std::vector<std::int32_t> neighbours_rows(const Layout& layout, const op2::Set& cells, std::size_t width,
                                           std::vector<op2::Owner>& ghosts) {
-  const op2::Set& nodes = cell_nodes.to();
+  const op2::Set& nodes = layout.nodes;
   const int rank = world().rank();
   std::vector<op2::Owner> owners;
-  owners.reserve(std::size_t{1} * cells.size_with_ghosts() * cell_nodes.arity());
-  for (const std::int32_t node : cell_nodes.values()) {
-    owners.push_back(node < nodes.size() ? op2::Owner{rank, node} : ghosts[node - nodes.size()]);
+  owners.reserve(cells.size_with_ghosts() * width);
+  for (const op2::Map& cell_nodes : layout.cell_nodes) {
+    for (std::int32_t cell = 0, count = cell_nodes.from().size(); cell < count; ++cell) {
+      for (const std::int32_t node : cell_nodes.row(cell))
+        owners.push_back(node < nodes.size() ? op2::Owner{rank, node} : ghosts[node - nodes.size()]);
+      owners.insert(owners.end(), width - cell_nodes.arity(), op2::Owner(owners.back()));
+    }
   }
-  owners.resize(std::size_t{1} * cells.size_with_ghosts() * cell_nodes.arity());
-  op2::update_ghosts(cells.halo(), std::span(owners), cell_nodes.arity());
+  owners.resize(cells.size_with_ghosts() * width);
+  op2::update_ghosts(cells.halo(), std::span(owners), static_cast<int>(width));
 
   std::map<std::pair<int, std::int32_t>, std::int32_t> ghost_indices;
   for (std::int32_t index = nodes.size(); const op2::Owner& ghost : ghosts)
     ghost_indices[{ghost.rank, ghost.index}] = index++;
   std::vector<std::int32_t> rows;
-  for (const op2::Owner& owner : std::span(owners).subspan(cell_nodes.values().size())) {
+  for (const op2::Owner& owner : std::span(owners).subspan(cells.size() * width)) {
     if (owner.rank == rank) {
       rows.push_back(owner.index);
       continue;
@@ -37,42 +42,46 @@ std::vector<std::int32_t> neighbours_rows(const op2::Map& cell_nodes, const op2:
   return rows;
 }
 
-FacetLayout make_facet_layout(const Mesh& mesh, const op2::Map& cell_nodes) {
-  const op2::Map& facet_cells = mesh.interior_facets().cells;
-  const op2::Set& narrow = cell_nodes.to();
-  const std::size_t arity = cell_nodes.arity();
-  op2::Map wide_cell_nodes = cell_nodes;
-  std::optional<FacetLayout::Bridge> bridge;
+FacetLayout make_facet_layout(const Mesh& mesh, const Layout& layout) {
+  FacetLayout result{.cell_nodes = layout.cell_nodes};
+  const std::size_t width = std::ranges::max(layout.cell_nodes, {}, &op2::Map::arity).arity();
   std::vector<std::int32_t> remote_rows;
-  if (world().size() > 1) {
+  if (world().size() > 1 && !mesh.interior_facets().empty()) {
+    const op2::Set& narrow = layout.nodes;
     std::vector<op2::Owner> ghosts(narrow.ghosts().begin(), narrow.ghosts().end());
-    remote_rows = neighbours_rows(cell_nodes, facet_cells.to(), ghosts);
+    remote_rows = neighbours_rows(layout, mesh.interior_facets()[0].cells.to(), width, ghosts);
     const op2::Set wide(narrow.size(), std::move(ghosts), narrow.name());
     std::vector<std::int32_t> same(narrow.size());
     std::iota(same.begin(), same.end(), 0);
-    bridge = {{wide, narrow, 1, same}, {narrow, wide, 1, same}};
-    wide_cell_nodes = {cell_nodes.from(),
-                       wide,
-                       cell_nodes.arity(),
-                       {cell_nodes.values().begin(), cell_nodes.values().end()},
-                       cell_nodes.name()};
+    result.bridge = {{wide, narrow, 1, same}, {narrow, wide, 1, same}};
+    for (op2::Map& map : result.cell_nodes)
+      map = {map.from(), wide, map.arity(), {map.values().begin(), map.values().end()}, map.name()};
   }
-  auto rows = large_vector<std::int32_t>(facet_cells.values().size() * arity);
-  const std::int32_t owned = cell_nodes.from().size();
-  for (std::int32_t* next = rows.data(); const std::int32_t cell : facet_cells.values()) {
-    next = std::copy_n(cell < owned ? cell_nodes.row(cell).data() : &remote_rows[(cell - owned) * arity], arity, next);
+  std::vector<std::int32_t> first_cells{0};
+  for (const CellBlock& block : mesh.blocks()) first_cells.push_back(first_cells.back() + block.cells.size());
+  for (const InteriorFacets& facets : mesh.interior_facets()) {
+    const int arity = layout.cell_nodes[facets.blocks[0]].arity() + layout.cell_nodes[facets.blocks[1]].arity();
+    auto rows = large_vector<std::int32_t>(facets.cells.values().size() / 2 * arity);
+    std::int32_t* next = rows.data();
+    for (std::size_t k = 0; const std::int32_t cell : facets.cells.values()) {
+      const int block = facets.blocks[k++ % 2];
+      const op2::Map& nodes = layout.cell_nodes[block];
+      const std::int32_t ghost = cell - first_cells.back();
+      next = std::copy_n(ghost < 0 ? nodes.row(cell - first_cells[block]).data() : &remote_rows[ghost * width],
+                         nodes.arity(), next);
+    }
+    result.facet_nodes.emplace_back(facets.cells.from(), result.cell_nodes[0].to(), arity, std::move(rows),
+                                    "facet nodes");
   }
-  return {{facet_cells.from(), wide_cell_nodes.to(), 2 * cell_nodes.arity(), std::move(rows), "facet nodes"},
-          wide_cell_nodes,
-          bridge};
+  return result;
 }
 
 }  // namespace
 
 const FacetLayout& facet_layout_of(const Mesh& mesh, const Layout& layout) {
-  const op2::Map& cell_nodes = layout.cell_nodes[0];  // which blocked layouts share with scalar ones
-  return mesh.cache().get<FacetLayout>(std::to_string(cell_nodes.serial()),
-                                       [&] { return make_facet_layout(mesh, cell_nodes); });
+  // By the maps, which blocked layouts share with scalar ones.
+  return mesh.cache().get<FacetLayout>(std::to_string(layout.cell_nodes[0].serial()),
+                                       [&] { return make_facet_layout(mesh, layout); });
 }
 
 }  // namespace weft

@@ -10,8 +10,9 @@ namespace weft {
 /// nodes are in a wider set: the same owned ones and ghosts, and then more ghosts. Forms without such integrals never
 /// pay for those.
 struct FacetLayout {
-  op2::Map facet_nodes;  ///< those of a facet's first cell, and then those of its second
-  op2::Map cell_nodes;
+  /// For each of the mesh's interior_facets(), those of a facet's first cell and then those of its second.
+  std::vector<op2::Map> facet_nodes;
+  std::vector<op2::Map> cell_nodes;  ///< per cell block
 
   /// Between the owned nodes of the two sets, where these differ.
   struct Bridge {

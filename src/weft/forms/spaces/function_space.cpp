@@ -8,9 +8,20 @@ namespace weft {
 
 namespace {
 
-Element with_vector_shapes(Element element, const Mesh& mesh) {
+Element fitted_to_mesh(Element element, const Mesh& mesh) {
   for (Field& field : element.fields) {
+    if (field.scalar.family == Family::lagrange && !field.shape.empty() && mesh.has_turning_seam()) {
+      fail(
+          "{} would join vectors without turning them, on a mesh that is periodic by a rotation or reflection; read "
+          "the mesh "
+          "with {{.periodic = false}} and use a PeriodicBC, or for several scalars use a mixed element",
+          to_string(element));
+    }
     if (field.scalar.is_nodal()) continue;
+    for (const CellBlock& block : mesh.blocks()) {
+      if (!is_simplex(block.type))
+        fail("{} needs triangles or tetrahedra, but the mesh has {} cells", to_string(element), name(block.type));
+    }
     if (mesh.dimension() < 2) fail("{} needs a mesh of two or three dimensions", to_string(element));
     field.shape = {mesh.geometric_dimension()};
   }
@@ -20,7 +31,7 @@ Element with_vector_shapes(Element element, const Mesh& mesh) {
 }  // namespace
 
 FunctionSpace::FunctionSpace(const Mesh& mesh, const Element& element)
-    : mesh_(mesh), layout_(&layout_of(mesh, with_vector_shapes(element, mesh))), element_(layout_->element) {}
+    : mesh_(mesh), layout_(&layout_of(mesh, fitted_to_mesh(element, mesh))), element_(layout_->element) {}
 
 std::int64_t FunctionSpace::dim() const {
   return is_part() ? world().sum<std::int64_t>(std::ssize(owned_unknowns()))

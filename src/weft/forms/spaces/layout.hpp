@@ -34,6 +34,9 @@ struct Layout {
   }
 };
 
+/// The element whose unknowns are the mesh's coordinates.
+ScalarElement geometry_element(const Mesh& mesh);
+
 /// Made on first use, and kept by the mesh. Collective.
 const Layout& layout_of(const Mesh& mesh, const Element& element);
 

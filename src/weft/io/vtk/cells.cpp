@@ -1,5 +1,7 @@
 #include <weft/io/vtk/cells.hpp>
 
+#include <weft/base/fail.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -72,8 +74,9 @@ std::uint8_t vtk_type(CellType type, int degree) {
       return degree == 1 ? 5 : 69;
     case CellType::tetrahedron:
       return degree == 1 ? 10 : 71;
+    default:
+      fail("only simplices can be written");
   }
-  __builtin_unreachable();
 }
 
 /// `order` starts with the places of the vertices among the cell's `nodes`.

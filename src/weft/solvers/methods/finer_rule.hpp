@@ -10,7 +10,10 @@ namespace weft::solvers {
 inline int degree_of(const Form& form, int extra = 0) {
   constexpr int finest_in_3d = 40;
   int degree = 0;
-  for (const Integral& part : form.integrals()) degree = std::max(degree, quadrature_degree(part, form.scope()));
+  for (const Integral& part : form.integrals()) {
+    if (const auto required = required_degree(part.integrand, form.scope())) return *required;
+    degree = std::max(degree, quadrature_degree(part, form.scope()));
+  }
   return form.mesh().dimension() < 3 ? degree + extra : std::max(degree, std::min(degree + extra, finest_in_3d));
 }
 

@@ -31,7 +31,7 @@ Suspect likeliest_cell(const FunctionSpace& space, const op2::Dat<double>& unkno
   const auto coordinates = mesh.coordinates().read_with_ghosts();
   Suspect likeliest;
   for (int block = 0; block < std::ssize(mesh.blocks()); ++block) {
-    const op2::Map& vertices = mesh.blocks()[block].vertices;
+    const op2::Map& vertices = mesh.blocks()[block].nodes;
     for (std::int32_t cell = 0; cell < vertices.from().size(); ++cell) {
       Suspect suspect{.number = mesh.cell_numbers(block)[cell]};
       for (const std::size_t node : space.layout().cell_nodes[block].row(cell)) {
