@@ -19,6 +19,9 @@
 #include <weft/mesh/generators.hpp>
 #include <weft/mesh/mesh.hpp>
 #include <weft/op2.hpp>
+#include <weft/solvers/conditions/periodic_bc.hpp>
+#include <weft/solvers/conditions/point_constraint.hpp>
+#include <weft/solvers/conditions/slip_bc.hpp>
 #include <weft/solvers/eigenproblem.hpp>
 #include <weft/solvers/export.hpp>
 #include <weft/solvers/linear_solver.hpp>

@@ -127,14 +127,6 @@ class EigenSearch {
   PetscScalar target_ = 0;
 };
 
-void require_homogeneous(const FunctionSpace& space, const std::vector<DirichletBC>& conditions) {
-  const Function values(space);
-  for (const DirichletBC& condition : conditions) condition.apply(values);
-  if (world().any(std::ranges::any_of(values.dat().read(), [](double value) { return value != 0; }))) {
-    fail("the Dirichlet conditions of an eigenproblem must have the value zero");
-  }
-}
-
 Eigenpair checked_pair(const RawPair& raw, const Pencil& pencil, double tolerance) {
   if (const double error = pencil.backward_error(raw.value, raw.real, raw.imaginary); !(error <= tolerance)) {
     fail_to_converge("the eigensolver's value {:.6g} is false, with a backward error of {:.3g}", raw.value.real(),
@@ -154,7 +146,6 @@ std::vector<Eigenpair> solve_eigenproblem(const Form& a, const Form& m, const Ei
   if (given.count < 1) fail("the count of eigenvalues must be positive, not {}", given.count);
   if (!std::isfinite(given.target)) fail("the target of an eigenproblem must be finite, not {}", given.target);
   const Pencil pencil(a, m, given.bcs);
-  require_homogeneous(a.trial_space(), given.bcs);
 
   Options options = eigensolver_options(given.options, given.prefix);
   std::list<RawPair> found;

@@ -5,8 +5,8 @@
 namespace weft {
 
 struct EigenOptions {
-  /// The eigenfunctions are zero where these apply. Their values must be zero.
-  std::vector<DirichletBC> bcs;
+  /// The eigenfunctions meet these. Their values must be zero.
+  Conditions bcs;
 
   /// How many eigenvalues to find, and what they are to be nearest to.
   int count = 1;

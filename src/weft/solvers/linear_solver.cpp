@@ -15,15 +15,16 @@ struct LinearSolver::State {
       : unknown(u),
         linear(equation.linear),
         method(Purpose::solution, options),
-        matrix(equation.bilinear, options.bcs, method.options(), "the matrix"),
-        constraints(linear.test_space(), options.bcs),
+        matrix(equation.bilinear, options.bcs.dirichlet(), Reduction::of(linear.test_space(), options.bcs),
+               method.options(), "the matrix"),
+        constraints(linear.test_space(), options.bcs.dirichlet(), matrix.matrix().reduction()),
         right_hand_side(linear.test_space()) {}
 
   // Constrained rows are zero, so that tolerances measure the real equations and not the prescribed values.
   void assemble_right_hand_side() {
     assemble_vector(linear, right_hand_side);
     constraints.lift(matrix.form(), right_hand_side);
-    constraints.clear(right_hand_side.dat());
+    constraints.reduce(right_hand_side.dat());
     if (has_non_finite(right_hand_side.dat())) {
       require_finite(right_hand_side.space(), assemble_vector(linear).dat(), "the right-hand side");
       require_finite(right_hand_side.space(), right_hand_side.dat(), "the matrix");

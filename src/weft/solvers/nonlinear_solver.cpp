@@ -79,7 +79,10 @@ class NonlinearSolver::State {
   State(const Form& residual, const Form& jacobian, const Function& unknown, const SolverOptions& given)
       : given_(given),
         options_(newton_options(given)),
-        problem_(residual, unknown, SystemMatrix(jacobian, given.bcs, options_, "the Jacobian"), options_, given) {}
+        problem_(residual, unknown,
+                 SystemMatrix(jacobian, given.bcs.dirichlet(), Reduction::of(unknown.space(), given.bcs), options_,
+                              "the Jacobian"),
+                 options_, given) {}
 
   SolveReport solve() {
     const Function& unknown = problem_.unknown();
@@ -136,7 +139,7 @@ class NonlinearSolver::State {
     objects_->control.allow_bold_steps(boldly);
     problem_.constraints().impose(problem_.unknown().dat());
     copy(problem_.unknown().dat(), x);
-    problem_.operators().null_space().normalise(x);
+    problem_.operators().null_space().normalise_solution(x);
     problem_.evaluate(x, residual);
     problem_.require_finite_residual("the residual of the initial guess");
 
@@ -158,10 +161,11 @@ class NonlinearSolver::State {
     if (given_.bcs.empty()) return 0;
     const op2::Dat<double>& unknowns = problem_.unknown().dat();
     const Vector load(problem_.unknown().space());
-    if (const auto start = unknowns.read(); !problem_.constraints().lift(problem_.jacobian().form(), load, start)) {
+    if (const auto start = unknowns.read();
+        !problem_.constraints().lift(problem_.jacobian().form(), load, std::span<const double>(start))) {
       return 0;
     }
-    problem_.constraints().clear(load.dat());
+    problem_.constraints().reduce(load.dat());
     const auto& [x, residual, snes, krylov, control] = *objects_;
     const Handle<Vec> extended = vec_like(x);
     copy(load.dat(), residual);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/base/error.hpp>
+#include <weft/solvers/conditions/conditions.hpp>
 #include <weft/solvers/matrix.hpp>
 
 #include <map>
@@ -25,8 +26,8 @@ class Preconditioner {
 };
 
 struct SolverOptions {
-  /// Where two conditions meet, the later one wins.
-  std::vector<DirichletBC> bcs;
+  /// Where two Dirichlet conditions meet, the later one wins. Multi-point constraints hold as well as those.
+  Conditions bcs;
 
   /// PETSc's options, such as "-ksp_type cg -pc_type hypre". The command line overrides them.
   std::string options;

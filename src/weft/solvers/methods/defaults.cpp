@@ -32,6 +32,9 @@ void choose_preconditioner(Options& options, const SolverOptions& given) {
   if (given.preconditioner && !given.split_preconditioners.empty()) {
     fail("a solver takes a preconditioner for the whole system or for its splits, but not both");
   }
+  if ((given.preconditioner || !given.split_preconditioners.empty()) && !given.bcs.multi_point().empty()) {
+    fail("the program's own preconditioners do not work with multi-point constraints; give a .preconditioner_form");
+  }
   if (options.value("mat_type") == "nest") choose_for_nested_matrix(options, given);
   if (given.preconditioner) options.set_default("pc_type", "shell");
   if (!given.split_preconditioners.empty()) options.set_default("pc_type", "fieldsplit");

@@ -37,11 +37,12 @@ Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const Solv
       given_(given),
       options_(options),
       norms_(operators.system().space()) {
+  given_.nullspace = operators.null_space().modes_of_matrix();
   const SquareMatrix& matrix = operators.approximation();
   const FunctionSpace& space = matrix.space();
   PETSC_TRY(KSPSetOperators(ksp, operators.system().mat(), operators.preconditioning()));
   if (given.preconditioner) shell_.emplace(given.preconditioner, matrix.whole().value(), space).attach(pc_);
-  if (!given.nullspace.empty()) null_space_.emplace(span_on(given.nullspace, space.owned_unknowns()).value());
+  if (!given.nullspace.empty()) null_space_.emplace(span_on(given_.nullspace, space.owned_unknowns()).value());
   if (!given.near_nullspace.empty()) {
     auto span = span_on(given.near_nullspace, space.owned_unknowns());
     if (!span) fail("all modes of .near_nullspace are zero");
@@ -49,7 +50,7 @@ Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const Solv
   }
 
   if (FieldSplit::is_wanted(options)) {
-    field_split_.emplace(Split{space}, options).define(ksp, given);
+    field_split_.emplace(Split{space}, options).define(ksp, given_);
     const std::vector<Split>& splits = field_split_->splits();
     for (const auto& [split, preconditioner] : given.split_preconditioners) {
       if (split < 0 || split >= std::ssize(splits) || splits[split].size() != 1) {

@@ -30,7 +30,7 @@ template <class... Values>
 /// factorisations. It must outlast the KSP's use. All calls are collective.
 class Krylov {
  public:
-  /// `ksp` has read `options`, which are in force. `operators` and `given` must outlast this.
+  /// `ksp` has read `options`, which are in force. `operators` must outlast this.
   Krylov(KSP ksp, const Operators& operators, Options& options, const SolverOptions& given);
   Krylov(const Krylov&) = delete;
   Krylov& operator=(const Krylov&) = delete;
@@ -67,7 +67,7 @@ class Krylov {
   KSP ksp_;
   PC pc_;
   const Operators& operators_;
-  const SolverOptions& given_;
+  SolverOptions given_;  // with the null space as the matrix has it
   const Options& options_;
   FieldNorms norms_;
   std::optional<Shell> shell_;

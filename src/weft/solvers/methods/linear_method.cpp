@@ -31,7 +31,7 @@ LinearMethod::LinearMethod(Purpose purpose, SolverOptions given)
 
 bool LinearMethod::needs_only_hypre() const {
   return solvers::needs_only_hypre(options_) && !given_.preconditioner_form && given_.nullspace.empty() &&
-         given_.near_nullspace.empty();
+         given_.near_nullspace.empty() && given_.bcs.multi_point().empty();
 }
 
 SolveReport LinearMethod::solve(const SquareMatrix& matrix, const Vector& b, const Function& x,
@@ -65,7 +65,7 @@ SolveReport LinearMethod::solve(const SquareMatrix& matrix, const Vector& b, con
   };
   run_solve(options_, attempt, [&] { objects_.reset(); });
   if (constraints != nullptr) constraints->impose(VecView<double>(objects_->x));
-  null_space.normalise(objects_->x);
+  null_space.normalise_solution(objects_->x);
   copy(objects_->x, whole.dat());
   if (x.space().is_part()) x.assign(whole);
   return report;

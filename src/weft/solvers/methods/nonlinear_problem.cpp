@@ -36,7 +36,7 @@ NonlinearProblem::NonlinearProblem(Form residual, Function unknown, SystemMatrix
                                    const SolverOptions& given)
     : residual_form_(std::move(residual)),
       unknown_(std::move(unknown)),
-      constraints_(unknown_.space(), given.bcs),
+      constraints_(unknown_.space(), given.bcs.dirichlet(), jacobian.matrix().reduction()),
       jacobian_(std::move(jacobian)),
       operators_(jacobian_.matrix(), "the Jacobian", options, given),
       residual_(unknown_.space()) {}
@@ -59,7 +59,7 @@ void NonlinearProblem::evaluate(Vec x, Vec residual) {
   move_to(x);
   if (const std::uint64_t version = input_version(residual_form_); residual_version_ != version) {
     assemble_vector(residual_form_, residual_);
-    constraints_.clear(residual_.dat());
+    constraints_.reduce(residual_.dat());
     residual_version_ = version;
   }
   copy(residual_.dat(), residual);
@@ -78,7 +78,7 @@ void NonlinearProblem::estimate_rounding(Vec x, Vec error) {
   {
     const UpwardRounding rounding;
     const Vector result = assemble_vector(residual_form_);
-    constraints_.clear(result.dat());
+    constraints_.reduce(result.dat());
     copy(result.dat(), disturbed);
   }
   operators_.null_space().balance(disturbed);

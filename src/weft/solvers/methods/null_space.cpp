@@ -116,10 +116,28 @@ void NullSpace::Basis::read() {
   }
 }
 
-NullSpace::NullSpace(const FunctionSpace& space, const SolverOptions& given, const std::vector<DirichletBC>& conditions)
+void NullSpace::Basis::reduce(const Reduction& reduction) {
+  for (std::size_t k = 0; k < modes.size(); ++k) {
+    const Handle<Vec> violation = vec_like(modes[k]);
+    PETSC_TRY(VecCopy(modes[k], violation));
+    reduction.expand(VecView<double>(violation));
+    PETSC_TRY(VecAXPY(violation, -1, modes[k]));
+    if (norm(violation) > tie_noise * norm(modes[k])) {
+      fail("mode {} of {} does not meet the conditions with their values set to zero, so they fix it: leave it out", k,
+           option);
+    }
+    reduction.reduce(VecView<double>(weights[k]));
+    const VecView<double> mode(modes[k]);
+    for (const std::int32_t unknown : reduction.constrained()) mode[unknown] = 0;
+  }
+}
+
+NullSpace::NullSpace(const FunctionSpace& space, const SolverOptions& given, const std::vector<DirichletBC>& conditions,
+                     std::shared_ptr<const Reduction> reduction)
     : right_(space, given.nullspace, ".nullspace"),
       left_(space, given.transpose_nullspace.empty() ? given.nullspace : given.transpose_nullspace,
             ".transpose_nullspace"),
+      reduction_(std::move(reduction)),
       transpose_is_given_(!given.transpose_nullspace.empty()),
       removes_imbalance_(given.remove_imbalance),
       constrained_(constrained_unknowns(space, conditions)),
@@ -129,6 +147,7 @@ NullSpace::NullSpace(const FunctionSpace& space, const SolverOptions& given, con
          right_.given.size(), left_.given.size());
   }
   if (removes_imbalance_ && empty()) fail(".remove_imbalance needs a .nullspace");
+  if (reduction_) unreduced_.emplace(space, given.nullspace, right_.option);
 }
 
 bool NullSpace::update() {
@@ -139,6 +158,10 @@ bool NullSpace::update() {
   if (versions == versions_) return false;
   right_.read();
   left_.read();
+  if (unreduced_) {
+    unreduced_->read();
+    for (Basis* basis : {&right_, &left_}) basis->reduce(*reduction_);
+  }
   for (Vec weight : left_.weights) {
     const VecView<double> values(weight);
     for (const std::int32_t unknown : constrained_) values[unknown] = 0;
@@ -187,6 +210,22 @@ std::vector<PetscInt> NullSpace::rows_to_pin() const {
 }
 
 void NullSpace::normalise(Vec x) const { remove_components(x, right_.modes, right_.weights); }
+
+void NullSpace::normalise_solution(Vec u) const {
+  const Basis& basis = unreduced_ ? *unreduced_ : right_;
+  remove_components(u, basis.modes, basis.weights);
+}
+
+std::vector<Function> NullSpace::modes_of_matrix() const {
+  std::vector<Function> modes = right_.given;
+  if (!reduction_) return modes;
+  for (Function& mode : modes) {
+    mode = mode.copy();
+    const auto values = mode.dat().write();
+    for (const std::int32_t unknown : reduction_->constrained()) values[unknown] = 0;
+  }
+  return modes;
+}
 
 std::vector<double> NullSpace::balance(Vec b) const { return remove_components(b, left_.weights, left_.modes); }
 

@@ -2,6 +2,7 @@
 
 #include <weft/solvers/backend/handle.hpp>
 #include <weft/solvers/methods/fields.hpp>
+#include <weft/solvers/methods/reduction.hpp>
 #include <weft/solvers/solver_options.hpp>
 
 #include <petscmat.h>
@@ -17,7 +18,8 @@ std::optional<Handle<MatNullSpace>> span_on(const std::vector<Function>& modes, 
 /// The null spaces of a matrix and of its transpose, as the program gives them. They may be empty.
 class NullSpace {
  public:
-  NullSpace(const FunctionSpace& space, const SolverOptions& given, const std::vector<DirichletBC>& conditions);
+  NullSpace(const FunctionSpace& space, const SolverOptions& given, const std::vector<DirichletBC>& conditions,
+            std::shared_ptr<const Reduction> reduction);
 
   bool empty() const { return right_.forms.empty(); }
 
@@ -30,8 +32,13 @@ class NullSpace {
   /// This rank's among some rows, one for each mode, without which the matrix is regular.
   std::vector<PetscInt> rows_to_pin() const;
 
-  /// Adds modes to a solution to make it orthogonal to them in L2.
+  /// The given modes as the matrix has them: zero where unknowns follow others.
+  std::vector<Function> modes_of_matrix() const;
+
+  /// Adds modes to a solution to make it orthogonal to them in L2: to one of the matrix's system, and to one on which
+  /// the constraints have been imposed.
   void normalise(Vec x) const;
+  void normalise_solution(Vec u) const;
 
   /// Subtracts modes from the source term of a right-hand side until it has solutions, and returns how much of each.
   std::vector<double> balance(Vec b) const;
@@ -43,6 +50,7 @@ class NullSpace {
   struct Basis {
     Basis(const FunctionSpace& space, const std::vector<Function>& modes, const char* option);
     void read();
+    void reduce(const Reduction& reduction);
 
     const char* option;
     std::vector<Function> given;
@@ -52,6 +60,8 @@ class NullSpace {
   };
 
   Basis right_, left_;
+  std::shared_ptr<const Reduction> reduction_;
+  std::optional<Basis> unreduced_;  // right_ before a reduction
   bool transpose_is_given_, removes_imbalance_;
   std::vector<std::int32_t> constrained_;
   FieldNorms norms_;

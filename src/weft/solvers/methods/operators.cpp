@@ -22,7 +22,7 @@ FunctionSpace checked_against_modes(const FunctionSpace& space, const SolverOpti
 
 // A solver's own matrix has none until it is first assembled.
 const std::vector<DirichletBC>& conditions_of(const SquareMatrix& system, const SolverOptions& given) {
-  return given.bcs.empty() && system.whole() ? system.whole()->conditions() : given.bcs;
+  return given.bcs.empty() && system.whole() ? system.whole()->conditions() : given.bcs.dirichlet();
 }
 
 }  // namespace
@@ -31,10 +31,11 @@ Operators::Operators(SquareMatrix system, std::string name, Options& options, co
     : system_(std::move(system)),
       approximation_(system_),
       name_(std::move(name)),
-      null_space_(checked_against_modes(system_.space(), given), given, conditions_of(system_, given)) {
+      null_space_(checked_against_modes(system_.space(), given), given, conditions_of(system_, given),
+                  system_.reduction()) {
   if (given.preconditioner_form) {
     require_form_on(system_.space(), *given.preconditioner_form, 2, "the preconditioner's form");
-    separate_.emplace(*given.preconditioner_form, conditions_of(system_, given), options,
+    separate_.emplace(*given.preconditioner_form, conditions_of(system_, given), system_.reduction(), options,
                       "the preconditioner's matrix");
     approximation_ = separate_->matrix();
   }

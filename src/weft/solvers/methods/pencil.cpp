@@ -12,14 +12,14 @@
 namespace weft::solvers {
 namespace {
 
-std::vector<std::int32_t> free_unknowns(const FunctionSpace& space, const std::vector<DirichletBC>& conditions) {
+std::vector<std::int32_t> free_unknowns(const FunctionSpace& space, const Constraints& constraints) {
   std::vector<std::int32_t> unknowns;
-  std::ranges::set_difference(space.owned_unknowns(), constrained_unknowns(space, conditions),
-                              std::back_inserter(unknowns));
+  std::ranges::set_difference(space.owned_unknowns(), constraints.unknowns(), std::back_inserter(unknowns));
   return unknowns;
 }
 
-Handle<Mat> matrix_on(const std::vector<std::int32_t>& unknowns, const Form& form, std::string_view name) {
+Handle<Mat> matrix_on(const std::vector<std::int32_t>& unknowns, const Reduction* reduction, const Form& form,
+                      std::string_view name) {
   const Matrix whole = assemble_matrix(form);
   require_finite(whole, form, name);
   PetscInt first = 0;
@@ -28,8 +28,10 @@ Handle<Mat> matrix_on(const std::vector<std::int32_t>& unknowns, const Form& for
   for (PetscInt& row : rows) row += first;
   const Handle<IS> set(
       [&](IS* is) { return ISCreateGeneral(world().handle(), rows.size(), rows.data(), PETSC_COPY_VALUES, is); });
-  return Handle<Mat>(
-      [&](Mat* part) { return MatCreateSubMatrix(whole.storage().mat(), set, set, MAT_INITIAL_MATRIX, part); });
+  const auto part_of = [&](Mat matrix) {
+    return Handle<Mat>([&](Mat* part) { return MatCreateSubMatrix(matrix, set, set, MAT_INITIAL_MATRIX, part); });
+  };
+  return reduction != nullptr ? part_of(reduction->reduced(whole.storage().mat())) : part_of(whole.storage().mat());
 }
 
 // Row by row, so that a field in small units counts too.
@@ -49,12 +51,15 @@ bool is_symmetric(Mat matrix) {
 
 }  // namespace
 
-Pencil::Pencil(const Form& a, const Form& m, const std::vector<DirichletBC>& conditions)
+Pencil::Pencil(const Form& a, const Form& m, const Conditions& conditions)
     : space_(a.test_space()),
-      free_(free_unknowns(space_, conditions)),
+      constraints_(space_, conditions.dirichlet(), Reduction::of(space_, conditions)),
+      free_(free_unknowns(space_, constraints_)),
       size_(world().sum<std::int64_t>(std::ssize(free_))),
-      a_(matrix_on(free_, a, "the matrix on the left")),
-      m_(matrix_on(free_, m, "the matrix on the right")) {
+      a_(matrix_on(free_, constraints_.reduction().get(), a, "the matrix on the left")),
+      m_(matrix_on(free_, constraints_.reduction().get(), m, "the matrix on the right")) {
+  constraints_.evaluate();
+  if (!constraints_.are_homogeneous()) fail("the conditions of an eigenproblem must have the value zero");
   PETSC_TRY(MatNorm(a_, NORM_INFINITY, &a_norm_));
   PETSC_TRY(MatNorm(m_, NORM_INFINITY, &m_norm_));
   if (size_ > 0 && m_norm_ == 0) fail("the form on the right of an eigenproblem is zero on all free unknowns");
@@ -91,6 +96,7 @@ Function Pencil::function_of(Vec vec, const std::string& name) const {
   const VecView<const double> from(vec);
   const auto to = function.dat().write();
   for (std::size_t i = 0; i < free_.size(); ++i) to[free_[i]] = from[i];
+  constraints_.impose(to);
   return function;
 }
 

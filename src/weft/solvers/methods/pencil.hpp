@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/solvers/backend/handle.hpp>
-#include <weft/solvers/matrix.hpp>
+#include <weft/solvers/methods/constraints.hpp>
 
 #include <petscmat.h>
 
@@ -13,7 +13,8 @@ namespace weft::solvers {
 /// diagonals would be an eigenvalue. All calls are collective.
 class Pencil {
  public:
-  Pencil(const Form& a, const Form& m, const std::vector<DirichletBC>& conditions);
+  /// Throws unless the values of the conditions are zero.
+  Pencil(const Form& a, const Form& m, const Conditions& conditions);
 
   const Handle<Mat>& a() const { return a_; }
   const Handle<Mat>& m() const { return m_; }
@@ -35,6 +36,7 @@ class Pencil {
 
  private:
   FunctionSpace space_;
+  Constraints constraints_;
   std::vector<std::int32_t> free_;
   std::int64_t size_;
   Handle<Mat> a_, m_;

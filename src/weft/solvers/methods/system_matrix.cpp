@@ -20,17 +20,41 @@ void choose_composition(Options& options, std::size_t fields) {
 
 }  // namespace
 
-const Handle<Mat>& SquareMatrix::mat() const { return whole_ ? whole_->storage().mat() : nested_->mat(); }
+const Handle<Mat>& SquareMatrix::mat() const {
+  if (reduced_) return reduced_->mat();
+  return whole_ ? whole_->storage().mat() : nested_->mat();
+}
 
-SystemMatrix::SystemMatrix(Form form, const std::vector<DirichletBC>& conditions, Options& options,
-                           const std::string& name)
+SystemMatrix::SystemMatrix(Form form, const std::vector<DirichletBC>& conditions,
+                           const std::shared_ptr<const Reduction>& reduction, Options& options, const std::string& name)
     : form_(std::move(form)) {
-  if (options.consume("mat_type") == "nest") {
+  const bool nests = options.consume("mat_type") == "nest";
+  if (reduction) {
+    if (nests || matrix_format(options) != MatrixFormat::scalar_rows)
+      fail("multi-point constraints need -mat_type aij");
+    reduced_ =
+        std::make_shared<ReducedMatrix>(FormMatrix(form_, conditions, MatrixFormat::scalar_rows, name), reduction);
+  } else if (nests) {
     choose_composition(options, form_.test_space().element().fields.size());
     nested_ = std::make_shared<NestedMatrix>(form_, conditions, name);
   } else {
     whole_.emplace(form_, conditions, matrix_format(options), name);
   }
+}
+
+SquareMatrix SystemMatrix::matrix() const {
+  if (reduced_) return SquareMatrix(reduced_);
+  return nested_ ? SquareMatrix(nested_) : SquareMatrix(whole_->matrix());
+}
+
+void SystemMatrix::update() {
+  if (reduced_) return reduced_->update();
+  nested_ ? nested_->update() : whole_->update();
+}
+
+int SystemMatrix::assemblies() const {
+  if (reduced_) return reduced_->assemblies();
+  return nested_ ? nested_->assemblies() : whole_->assemblies();
 }
 
 }  // namespace weft::solvers
