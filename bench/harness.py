@@ -49,18 +49,24 @@ def medians(programs, runs=3):
 
 def with_mesh_file(case):
     """Adds a mesh from Gmsh to a case that gives a cell size."""
-    return dict(case, file=gmsh_mesh(case["dimension"], case["size"])) if "size" in case else case
+    if "size" not in case:
+        return case
+    return dict(case, file=gmsh_mesh(case["dimension"], case["size"], case.get("order", 1), case.get("as_text", False)))
 
 
-def gmsh_mesh(dimension, size):
-    """The path of an unstructured mesh of the unit square or cube with a round hole. It is made once."""
-    path = PEERS / f"holed_{dimension}d_{size}.msh"
+def gmsh_mesh(dimension, size, order, as_text):
+    """The path of an unstructured mesh of the unit square or cube with a round hole. It is made once.
+
+    A text file also has a group for each side.
+    """
+    path = PEERS / f"holed_{dimension}d_{size}_order{order}{'_text' * as_text}.msh"
     if path.exists():
         return str(path)
     import gmsh
 
     gmsh.initialize()
-    for option, value in {"General.Terminal": 0, "Mesh.Binary": 1, "Mesh.MeshSizeMax": size}.items():
+    options = {"General.Terminal": 0, "Mesh.Binary": not as_text, "Mesh.MeshSizeMax": size, "Mesh.ElementOrder": order}
+    for option, value in options.items():
         gmsh.option.setNumber(option, value)
     shapes = gmsh.model.occ
     if dimension == 2:
@@ -70,6 +76,8 @@ def gmsh_mesh(dimension, size):
     remainder, _ = shapes.cut([(dimension, body)], [(dimension, hole)])
     shapes.synchronize()
     gmsh.model.addPhysicalGroup(dimension, [tag for _, tag in remainder], 1)
+    for _, side in gmsh.model.getEntities(dimension - 1) if as_text else []:
+        gmsh.model.addPhysicalGroup(dimension - 1, [side], side)
     gmsh.model.mesh.generate(dimension)
     draft = path.with_suffix(".draft.msh")
     gmsh.write(str(draft))

@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
     wave.step();
     if (step % write_every != 0 && step != steps) continue;
     if (step == steps && schedule.write_tiles)
-      write_tiles(folder / "tiles.vtu", mesh.coordinates(), mesh.blocks()[0].vertices);
+      write_tiles(folder / "tiles.vtu", mesh.coordinates(), mesh.blocks()[0].nodes);
     file.write(step * wave.time_step(), {wave.displacement()});
     progress.advance(fmt::format("t = {:.4f}, energy {:.10f}", step * wave.time_step(), wave.energy()));
   }

@@ -7,9 +7,11 @@ import time
 
 import basix.ufl
 import dolfinx.fem.petsc
+import gmsh  # before the clock starts
 import numpy as np
 import ufl
-from dolfinx import fem, geometry
+from dolfinx import fem, geometry, io
+from mpi4py import MPI
 from petsc4py import PETSc
 from ufl import dx, grad, inner
 
@@ -55,6 +57,16 @@ def poisson(case):
     }
 
 
+def read(case):
+    start = time.perf_counter()
+    domain = io.gmsh.read_from_msh(case["file"], MPI.COMM_WORLD).mesh
+    return {
+        "seconds": time.perf_counter() - start,
+        "cells": domain.topology.index_map(3).size_global,
+        "value": fem.assemble_scalar(fem.form(1 * dx(domain))),
+    }
+
+
 def initial_concentration(x, divisions):
     """As in weft.cpp."""
     i, j = np.rint(x[:2] * divisions).astype(np.uint64)
@@ -94,7 +106,7 @@ def cahn_hilliard(case):
 
 
 def main(case):
-    result = poisson(case) if case["program"] == "poisson" else cahn_hilliard(case)
+    result = {"poisson": poisson, "cahn_hilliard": cahn_hilliard, "read": read}[case["program"]](case)
     print(json.dumps({**result, "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}))
 
 

@@ -17,6 +17,8 @@ CASES = {
     "poisson_3d": dict(program="poisson", dimension=3, divisions=100, options=AMG_3D),
     "cahn_hilliard": dict(CAHN_HILLIARD, equal_options=False),
     "cahn_hilliard_equal_options": dict(CAHN_HILLIARD, equal_options=True),
+    "read_gmsh_binary": dict(program="read", dimension=3, size=0.0163),
+    "read_gmsh_text_with_sides": dict(program="read", dimension=3, size=0.0163, as_text=True),
 }
 
 
@@ -25,6 +27,7 @@ def main():
     for name, case in CASES.items():
         if not harness.selected(name):
             continue
+        case = harness.with_mesh_file(case)
         sides = (lambda case: harness.run_weft("apps", case), lambda case: harness.run_dolfinx("apps", case))
         for side in sides:
             side(dict(case, divisions=8))  # warms its cache
@@ -32,7 +35,8 @@ def main():
         for key in {"value", "probe"} & set(ours):
             harness.check_agreement(name, ours[key], theirs[key], 1e-6)
         memory = f"{ours['megabytes']:.0f} and {theirs['megabytes']:.0f} MB ({ours['megabytes'] / theirs['megabytes']:.0%})"
-        note = f"{memory}; {ours['iterations']} and {theirs['iterations']} iterations"
+        work = "cells" if "cells" in ours else "iterations"
+        note = f"{memory}; {ours[work]} and {theirs[work]} {work}"
         report.add(name, ours["seconds"], "DOLFINx", theirs["seconds"], note)
         if "setup_seconds" in ours:
             report.add(f"setup_{case['dimension']}d", ours["setup_seconds"], "DOLFINx", theirs["setup_seconds"])

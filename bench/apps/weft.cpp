@@ -35,6 +35,14 @@ json poisson(const json& spec) {
           {"value", assemble_scalar(solution * dx)}};
 }
 
+json read_gmsh(const json& spec) {
+  const bench::Stopwatch clock;
+  const Mesh mesh = read_mesh(spec["file"].get<std::string>());
+  const double seconds = clock.seconds();
+  return {
+      {"seconds", seconds}, {"cells", mesh.blocks()[0].cells.global_size()}, {"value", assemble_scalar(1 * dx(mesh))}};
+}
+
 // Noise that the peer can reproduce from a vertex's position.
 double initial_concentration(const Point& x, int divisions) {
   const std::uint64_t i = std::lround(x[0] * divisions), j = std::lround(x[1] * divisions);
@@ -63,7 +71,9 @@ json cahn_hilliard(const json& spec) {
 int main(int argc, char** argv) {
   const json spec = json::parse(argv[argc - 1]);
   const Runtime runtime(--argc, argv);
-  json result = spec["program"] == "poisson" ? poisson(spec) : cahn_hilliard(spec);
+  json result = spec["program"] == "poisson" ? poisson(spec)
+                : spec["program"] == "read"  ? read_gmsh(spec)
+                                             : cahn_hilliard(spec);
   result["megabytes"] = bench::peak_megabytes();
   std::cout << result << '\n';
 }

@@ -9,7 +9,7 @@ import basix.ufl
 import dolfinx.fem.petsc
 import numpy as np
 import ufl
-from dolfinx import fem, io
+from dolfinx import fem, io, mesh
 from mpi4py import MPI
 
 from dolfinx_settings import JIT, unit_mesh
@@ -28,7 +28,12 @@ def median_seconds(work):
 def make_mesh(case):
     if "file" in case:
         return io.gmsh.read_from_msh(case["file"], MPI.COMM_WORLD, gdim=case["dimension"]).mesh
-    return unit_mesh(case["dimension"], case["divisions"])
+    if "hexahedra" not in case:
+        return unit_mesh(case["dimension"], case["divisions"])
+    domain = mesh.create_unit_cube(MPI.COMM_WORLD, *[case["divisions"]] * 3, mesh.CellType.hexahedron)
+    x = domain.geometry.x
+    x += 0.05 * np.sin(x * [3, 4, 5] + 1).prod(axis=1, keepdims=True)
+    return domain
 
 
 def elements(case, cell):
@@ -67,8 +72,8 @@ def polynomial(space, degree, seed):
     return function
 
 
-def residual(name, u, old):
-    v, dx, grad, inner = ufl.TestFunction(u.function_space), ufl.dx, ufl.grad, ufl.inner
+def residual(name, u, old, dx):
+    v, grad, inner = ufl.TestFunction(u.function_space), ufl.grad, ufl.inner
     if name == "helmholtz":
         return (inner(grad(u), grad(v)) + u * v) * dx
     if name == "maxwell":
@@ -141,7 +146,7 @@ def main(case):
     for name, element in elements(case, domain.basix_cell()).items():
         space = fem.functionspace(domain, element)
         u, right, left = (polynomial(space, case.get("held_degree", case["degree"]), seed) for seed in (0.5, 1, 2))
-        F = residual(case["form"], u, right)
+        F = residual(case["form"], u, right, ufl.dx(degree=case["rule"]) if "rule" in case else ufl.dx)
         # A linear problem's matrix is written without a coefficient, which DOLFINx would pack for nothing.
         is_linear = case["form"] not in ("neohookean", "cahn_hilliard")
         a = ufl.replace(F, {u: ufl.TrialFunction(space)}) if is_linear else ufl.derivative(F, u)

@@ -22,6 +22,11 @@ CASES = {
     "stokes_tet_taylor_hood": dict(form="stokes", dimension=3, degree=2, held_degree=1, divisions=20),
     "maxwell_tet_nedelec1": dict(form="maxwell", dimension=3, degree=1, held_degree=0, divisions=40),
     "maxwell_tet_nedelec2": dict(form="maxwell", dimension=3, degree=2, held_degree=1, divisions=24),
+    # The two estimate different degrees on such cells, so both get a rule of this degree.
+    "helmholtz_hex_q2": dict(form="helmholtz", dimension=3, degree=2, divisions=40, hexahedra=True, rule=5),
+    "elasticity_hex_q2": dict(form="elasticity", dimension=3, degree=2, divisions=20, hexahedra=True, rule=5),
+    "helmholtz_curved_tet_p2": dict(form="helmholtz", dimension=3, degree=2, held_degree=1, size=0.028, order=2, rule=4),
+    "elasticity_curved_tet_p2": dict(form="elasticity", dimension=3, degree=2, held_degree=1, size=0.04, order=2, rule=4),
 }
 
 

@@ -15,7 +15,11 @@ namespace {
 Mesh make_mesh(const json& spec) {
   if (spec.contains("file")) return read_mesh(spec["file"].get<std::string>());
   const int n = spec["divisions"];
-  return spec["dimension"] == 2 ? unit_square(n, n) : unit_cube(n, n, n);
+  if (!spec.contains("hexahedra")) return spec["dimension"] == 2 ? unit_square(n, n) : unit_cube(n, n, n);
+  const Mesh mesh = unit_cube(n, n, n, {CellType::hexahedron});
+  const SpatialCoordinate x(mesh);
+  displace(mesh, 0.05 * sin(3 * x[0] + 1) * sin(4 * x[1] + 1) * sin(5 * x[2] + 1) * Constant({1, 1, 1}));
+  return mesh;
 }
 
 Element make_element(const std::string& form, int degree) {
@@ -39,7 +43,7 @@ Function polynomial(const FunctionSpace& space, int degree, double seed) {
   return Function(space).interpolate(space.shape().empty() ? components[0] : as_vector(components));
 }
 
-Form residual(const std::string& name, const Function& u, const Function& old) {
+Form residual(const std::string& name, const Function& u, const Function& old, const Measure& dx) {
   const TestFunction v(u.space());
   if (name == "helmholtz") return (inner(grad(u), grad(v)) + u * v) * dx;
   if (name == "maxwell") return (inner(curl(u), curl(v)) + inner(u, v)) * dx;
@@ -78,7 +82,8 @@ int main(int argc, char** argv) {
   const int degree = spec.value<int>("held_degree", spec["degree"]);
   const Function u = polynomial(space, degree, 0.5), right = polynomial(space, degree, 1),
                  left = polynomial(space, degree, 2);
-  const Form F = residual(spec["form"], u, right), a = derivative(F, u);
+  const Form F = residual(spec["form"], u, right, spec.contains("rule") ? dx.degree(spec["rule"]) : dx),
+             a = derivative(F, u);
 
   const Matrix matrix = assemble_matrix(a);
   const Vector vector = assemble_vector(F);

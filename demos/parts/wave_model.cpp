@@ -1,5 +1,6 @@
 #include "wave_model.hpp"
 
+#include <weft/base/error.hpp>
 #include <weft/forms/language/calculus.hpp>
 #include <weft/forms/language/tensor_algebra.hpp>
 #include <weft/op2/par_loop.hpp>
@@ -15,15 +16,16 @@ namespace {
 // No eigenvalue of the whole mesh exceeds the largest of any cell's own, and that is at most the trace of its matrix:
 // corners times the sum of the squared gradients of its basis functions. They are those of the barycentric coordinates.
 double stable_time_step(const Mesh& mesh) {
+  if (!mesh.is_affine()) throw Error("the lumped mass and the time step of the wave demo need straight simplices");
   const int dimension = mesh.dimension();
   const op2::Global<double> largest(1, "eigenvalue");
-  const auto bound = [dimension](const double* const* x, double* eigenvalue) {
+  const auto bound = [dimension, axes = mesh.geometric_dimension()](const double* const* x, double* eigenvalue) {
     // The Gram matrix of the edges from corner 0, padded to 3 x 3. Its inverse is that of the gradients.
     double g[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     for (int a = 0; a < dimension; ++a) {
       for (int b = 0; b < dimension; ++b) {
         g[a][b] = 0;
-        for (int c = 0; c < dimension; ++c) g[a][b] += (x[a + 1][c] - x[0][c]) * (x[b + 1][c] - x[0][c]);
+        for (int c = 0; c < axes; ++c) g[a][b] += (x[a + 1][c] - x[0][c]) * (x[b + 1][c] - x[0][c]);
       }
     }
     const auto cofactor = [&](int a, int b) {
@@ -38,7 +40,7 @@ double stable_time_step(const Mesh& mesh) {
         (dimension + 1) * squares / (g[0][0] * cofactor(0, 0) + g[0][1] * cofactor(0, 1) + g[0][2] * cofactor(0, 2));
   };
   for (const CellBlock& block : mesh.blocks()) {
-    op2::par_loop(bound, block.cells, op2::read(mesh.coordinates(), block.vertices), op2::max(largest));
+    op2::par_loop(bound, block.cells, op2::read(mesh.coordinates(), block.nodes), op2::max(largest));
   }
   return 1.9 / std::sqrt(largest.read()[0]);
 }

@@ -127,6 +127,35 @@ TEST(ParallelCurvedCells, HaveExactSizesAndSecondDerivatives) {
               std::atan(0.2), 1e-12);
 }
 
+TEST(ParallelCurvedCells, CarryDiscontinuousElementsAndJacobians) {
+  const auto exact = [](const Mesh& mesh) { return sin(SpatialCoordinate(mesh)[0] + 2 * SpatialCoordinate(mesh)[1]); };
+  const auto error_on = [&](const Mesh& mesh) {
+    return errornorm(exact(mesh), Function(FunctionSpace(mesh, DG(1))).interpolate(exact(mesh)), Norm::L2,
+                     dx.degree(6));
+  };
+  const Mesh mesh = test::mapped(test::hybrid(quadrilateral, 9), 2, 2, bent);
+  EXPECT_NEAR(std::log2(error_on(mesh) / error_on(refine(mesh))), 2, 0.1);
+
+  const FunctionSpace V(mesh, DG(1));
+  const Function u = Function(V).randomise(1), step = Function(V).randomise(2), weights = Function(V).randomise(3);
+  const Form F = (1 + u * u) * inner(grad(u), grad(TestFunction(V))) * dx;
+  const double value = dot(assemble_vector(F), weights), slope = dot(assemble_matrix(derivative(F, u)) * step, weights);
+  const auto remainder = [&, start = u.copy()](double h) {
+    u.assign(start + Constant(h) * step);
+    return dot(assemble_vector(F), weights) - value - h * slope;
+  };
+  EXPECT_NEAR(std::log2(remainder(2e-3) / remainder(1e-3)), 2, 0.01);
+}
+
+TEST(CurvedCells, RefuseAnExplodingDegreeAtOnce) {
+  const Mesh mesh = test::mapped(unit_cube(1, 1, 1), 2, 3, bent);
+  const SpatialCoordinate x(mesh);
+  const Expr rational = (1 + x[0] * x[1]) / (2 + x[0] + x[2] * x[2]);
+  EXPECT_ERROR(assemble_vector(div(grad(pow(rational, 3))) * TestFunction(FunctionSpace(mesh, Lagrange(2))) * dx),
+               "quadrature degree 41", "dx.degree(");
+  EXPECT_ERROR(Lagrange(32), "from 1 to 20, not 32");
+}
+
 TEST(ParallelCurvedCells, CarryVectorElements) {
   const Mesh mesh = test::mapped(test::shuffled(unit_square(3, 3)), 2, 2, bent);
   const Function f = Function(FunctionSpace(mesh, RT(2))).randomise(4);

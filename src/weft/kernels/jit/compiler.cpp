@@ -68,10 +68,11 @@ std::vector<std::string> compiler_command(const Target& target) {
   const char* extra_flags = std::getenv("WEFT_CFLAGS");
   std::vector<std::string> command{compiler != nullptr && *compiler != '\0' ? compiler : configured_compiler()};
   // The code is vectorised already. There is no -ffast-math: the passes reassociate on purpose, and NaN must stay
-  // visible.
+  // visible. GCC would spend most of its time trying to combine three or four shuffles, and gain nothing.
   std::istringstream flags(
-      fmt::format("-O2 -fno-tree-vectorize -fno-math-errno -ffp-contract=fast -fPIC -shared -pipe {} {}", target.flag,
-                  extra_flags != nullptr ? extra_flags : ""));
+      fmt::format("-O2 -fno-tree-vectorize -fno-math-errno -ffp-contract=fast --param=max-combine-insns=2 -fPIC "
+                  "-shared -pipe {} {}",
+                  target.flag, extra_flags != nullptr ? extra_flags : ""));
   for (std::string flag; flags >> flag;) command.push_back(flag);
   return command;
 }
