@@ -179,12 +179,21 @@ TEST(ParallelGmsh, ReadsTheOtherByteOrderAndShortSizes) {
 }
 
 TEST(ParallelGmsh, RefusesWhatItCannotRepresentByName) {
-  EXPECT_ERROR(read_mesh(sample("quads")), "quads.msh", "4-node quadrilateral");
-  EXPECT_ERROR(read_mesh(sample("hexes")), "8-node hexahedron");
-  EXPECT_ERROR(read_mesh(sample("disc_p2")), "6-node triangle");
-  EXPECT_ERROR(read_mesh(sample("ball_p2")), "10-node tetrahedron");
-  EXPECT_ERROR(read_mesh(sample("sphere")), "surfaces in 3D");
-  EXPECT_ERROR(from_text(square2 + "$Periodic\n1\n1 1 4\n0\n$EndPeriodic\n"), "periodic");
+  const auto with_element = [](int code, int nodes) {
+    std::string element = "10 " + std::to_string(code) + " 0";
+    for (int node = 0; node < nodes; ++node) element += " 10";
+    return from_text(replaced(square2, "$Elements\n9\n", "$Elements\n10\n" + element + "\n"));
+  };
+  EXPECT_ERROR(with_element(7, 5), "typed.msh", "5-node pyramid (Gmsh type 7)");
+  EXPECT_ERROR(with_element(19, 13), "13-node pyramid");
+  EXPECT_ERROR(with_element(23, 15), "15-node triangle", "order 4");
+  EXPECT_ERROR(with_element(100, 44), "44-node hexahedron", "order 4");
+  EXPECT_ERROR(with_element(20, 9), "9-node triangle", "complete elements");
+  EXPECT_ERROR(with_element(137, 16), "16-node tetrahedron", "complete elements");
+  EXPECT_ERROR(with_element(111, 24), "24-node prism", "complete elements");
+  EXPECT_ERROR(with_element(10, 9), "9-node quadrilateral", "order 2", "3-node triangle", "order 1");
+  EXPECT_ERROR(from_text(square2.substr(0, square2.find("$Elements")) + "$Elements\n1\n1 1 0 10 30\n$EndElements\n"),
+               "curves in 2D or 3D", "physical group");
   EXPECT_ERROR(from_text(replaced(square4, "4.1", "4")), "version 4 ", "4.1 or 2.2");
   const std::string split = "$PartitionedEntities\n2\n0\n0 0 1 0\n1 2 1 1 2 0 0 0 1 1 0 0 0\n$EndPartitionedEntities\n";
   EXPECT_ERROR(from_text(replaced(square4, "$Nodes", split + "$Nodes")), "only one of 2 partitions");
@@ -271,10 +280,6 @@ TEST(ParallelGmsh, ReadsTheFilesOfOtherProjects) {
   const Mesh wire = read_mesh(folder / "meshio_insulated-4.1.msh");
   EXPECT_NEAR(volume(wire, "wire"), 12.202099292274001, 1e-10);
   expect_facets(wire, 3, "convection", 21, 18.779325538197973);
-
-  EXPECT_ERROR(read_mesh(folder / "petsc_gmsh-3d-binary-64.msh"), "periodic");
-  EXPECT_ERROR(read_mesh(folder / "mfem_periodic-annulus-sector.msh"), "periodic");
-  EXPECT_ERROR(read_mesh(folder / "petsc_hybrid_3d_cube.msh"), "prism");
 }
 
 }  // namespace

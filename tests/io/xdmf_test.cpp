@@ -15,7 +15,7 @@ namespace {
 std::filesystem::path xdmf_sample(const std::string& name) { return data_file("xdmf/" + name + ".xdmf"); }
 std::filesystem::path xdmf_plate(const std::string& name) { return data_file("fem/meshes/plate_" + name + ".xdmf"); }
 
-Mesh from_xdmf(const std::string& text, const XdmfOptions& options = {}) {
+Mesh from_xdmf(const std::string& text, const ReadOptions& options = {}) {
   const ScratchDirectory directory;
   return read_mesh(directory.write("typed.xdmf", text), options);
 }
@@ -207,17 +207,12 @@ TEST(ParallelXdmf, RefusesOtherCellsByName) {
   const auto with_cells = [&](const char* type, const std::vector<double>& nodes) {
     return from_xdmf(xdmf_of(xdmf_grid(type, data_item(nodes), "XYZ", points)));
   };
-  EXPECT_ERROR(with_cells("Quadrilateral", {0, 1, 3, 2}), "4-node quadrilateral");
-  EXPECT_ERROR(with_cells("Mixed", {4, 0, 1, 3, 36, 0, 1, 2, 3, 0, 1}), "6-node triangle");
+  EXPECT_ERROR(with_cells("Pyramid", {0, 1, 3, 2, 0}), "5-node pyramid (XDMF type Pyramid)");
+  EXPECT_ERROR(with_cells("Hexahedron_24", {}), "'Hexahedron_24' is not supported");
+  EXPECT_ERROR(with_cells("Mixed", {4, 0, 1, 3, 36, 0, 1, 2, 3, 0, 1}), "6-node triangle", "order 2", "order 1");
   EXPECT_ERROR(with_cells("Mixed", {2, 3, 0, 1, 2}), "type 2 with 3 nodes");
-  EXPECT_ERROR(with_cells("Triangle", {0, 1, 2}), "surfaces in 3D");
   EXPECT_ERROR(with_cells("3DCoRectMesh", {}), "'3DCoRectMesh' is not supported");
   EXPECT_ERROR(with_cells("Triangle", {}), "no cells");
-
-  const std::filesystem::path folder = source_directory() / "../shared/reference/public_meshes";
-  if (!std::filesystem::exists(folder)) return;
-  EXPECT_ERROR(read_mesh(folder / "dolfinx_mesh.xdmf"), "6-node triangle");
-  EXPECT_ERROR(read_mesh(folder / "blockcylinder-50.xmf"), "8-node hexahedron");
 }
 
 TEST(Xdmf, RefusesEveryTruncatedFile) {

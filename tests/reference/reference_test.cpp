@@ -4,8 +4,6 @@
 
 #include <weft/weft.hpp>
 
-#include <set>
-
 #include "reference/notation.hpp"
 #include "support/files.hpp"
 #include "support/settings.hpp"
@@ -16,26 +14,15 @@ namespace {
 using Json = nlohmann::json;
 using Results = std::map<std::string, double>;
 
-/// The cases and mesh files that Weft cannot run yet, by what they need. All others run.
-const std::map<std::string, std::set<std::string>> waiting{
-    {"quadrilaterals and hexahedra",
-     {"helmholtz_quad_q4", "helmholtz_hex_q3", "boundary_hex_q2", "poisson_quad_q2", "poisson_hex_q3"}},
-    {"curved cells",
-     {"helmholtz_curved_tri_p4", "helmholtz_curved_tet_p2", "poisson_curved_tri_p2", "poisson_curved_tet_p2"}},
-    {"surfaces", {"laplace_beltrami_p2"}}};
-
 const Json& reference() {
   static const Json all = Json::parse(read_text(data_file("fem/reference.json")));
   return all;
 }
 
-/// The `key` of each item that does not wait.
-std::vector<std::string> ready(const Json& items, const char* key) {
+/// The `key` of each item.
+std::vector<std::string> names_in(const Json& items, const char* key) {
   std::vector<std::string> names;
   for (const Json& item : items) names.push_back(item.at(key));
-  for (const auto& [need, members] : waiting) {
-    for (const std::string& member : members) std::erase(names, member);
-  }
   return names;
 }
 
@@ -181,7 +168,7 @@ class Problem {
 void check_case(const std::string& id, const std::optional<std::string>& other_mesh = {}) {
   const Json& cases = reference().at("cases");
   const Json& description = *std::find_if(cases.begin(), cases.end(), [&](const Json& c) { return c.at("id") == id; });
-  XdmfOptions options;
+  ReadOptions options;
   if (other_mesh == "meshes/plate_onegrid_cells.xdmf")
     options.tag_files = {data_file("fem/meshes/plate_onegrid_facets.xdmf")};
   const Mesh mesh = read_mesh(data_file("fem/" + other_mesh.value_or(description.at("mesh"))), options);
@@ -202,7 +189,7 @@ TEST_P(ParallelReferenceCase, GivesItsValues) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, ParallelReferenceCase,
-                         testing::Combine(testing::ValuesIn(ready(reference().at("cases"), "id")),
+                         testing::Combine(testing::ValuesIn(names_in(reference().at("cases"), "id")),
                                           testing::Values(1, 2)),
                          [](const auto& test) {
                            return std::get<0>(test.param) + "_threads_" + std::to_string(std::get<1>(test.param));
@@ -216,15 +203,8 @@ TEST_P(ParallelPlateVariant, GivesThePlatesValues) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, ParallelPlateVariant,
-                         testing::ValuesIn(ready(reference().at("plate_variants").at("files"), "file")),
+                         testing::ValuesIn(names_in(reference().at("plate_variants").at("files"), "file")),
                          [](const auto& test) { return std::filesystem::path(test.param).stem().string(); });
-
-TEST(ReferenceCases, EachRunsOrWaits) {
-  const Json &cases = reference().at("cases"), &files = reference().at("plate_variants").at("files");
-  std::size_t count = ready(cases, "id").size() + ready(files, "file").size();
-  for (const auto& [need, members] : waiting) count += members.size();
-  EXPECT_EQ(count, cases.size() + files.size());
-}
 
 TEST(Notation, RejectsWhatItDoesNotKnow) {
   const Notation notation{unit_square(1, 1)};

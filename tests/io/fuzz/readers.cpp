@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   static const std::filesystem::path file = std::getenv("WEFT_FUZZ_FILE");
   std::ofstream(file, std::ios::binary).write(bytes, static_cast<std::streamsize>(size));
   try {
-    file.extension() == ".msh" ? weft::gmsh::read(file) : weft::xdmf::read(file, {});
+    file.extension() == ".msh" ? weft::gmsh::read(file, {}) : weft::xdmf::read(file, {});
   } catch (const weft::Error&) {
     return 0;  // a refusal is as good as a mesh; any other exception is a finding
   }

@@ -1,7 +1,8 @@
 #include <weft/io/gmsh/contents.hpp>
 
 #include <weft/base/log.hpp>
-#include <weft/io/gmsh/flatten.hpp>
+#include <weft/io/reading/cells.hpp>
+#include <weft/io/reading/flatten.hpp>
 
 #include <cmath>
 #include <limits>
@@ -10,28 +11,13 @@ namespace weft::gmsh {
 namespace {
 
 int cell_dimension(const Contents& contents) {
-  int highest = 0;
   for (int dim = 3; dim > 0; --dim) {
-    const Elements& elements = contents.elements[dim];
-    if (elements.unsupported != nullptr) {
-      fail("the {} is not supported; cells must be straight lines, triangles or tetrahedra",
-           elements.unsupported->name());
-    }
-    if (!elements.numbers.empty()) highest = std::max(highest, dim);
+    if (!contents.elements[dim].blocks.empty()) return dim;
   }
-  if (highest == 0) fail("the file holds no cells; was the model meshed before it was saved?");
-  return highest;
+  fail("the file holds no cells; was the model meshed before it was saved?");
 }
 
-[[noreturn]] void fail_not_flat(int dim) {
-  fail(
-      "its cells are {}, and {} are not supported. If a {} was meant, put it in a physical group: Gmsh saves only "
-      "the elements of groups once there is one",
-      dim == 1 ? "lines that do not run along x" : "triangles outside a plane of constant z",
-      dim == 1 ? "curves in 2D or 3D" : "surfaces in 3D", dim == 1 ? "surface" : "volume");
-}
-
-/// A flat side of a model would otherwise pass for a mesh of its own.
+/// The boundary of a model would otherwise pass for a mesh of its own.
 void require_domain(const Contents& contents, int dim) {
   if (dim >= contents.ungrouped_dimension) return;
   fail(
@@ -45,13 +31,34 @@ void report_empty_groups(const Elements& cells, const Elements& facets) {
   std::string names;
   for (const Elements* elements : {&cells, &facets}) {
     for (const auto& [number, name] : elements->group_names) {
-      if (!elements->groups.contains(number)) names += fmt::format("{} \"{}\"", names.empty() ? "" : ",", name);
+      const auto has_it = [&key = number](const GroupedBlock& block) { return block.groups.contains(key); };
+      if (std::ranges::none_of(elements->blocks, has_it))
+        names += fmt::format("{} \"{}\"", names.empty() ? "" : ",", name);
     }
   }
   if (!names.empty()) warn("the mesh file names physical groups without elements, which are left out:" + names);
 }
 
+// Mesh merges the groups that have the same number.
+void add_groups(MeshArrays& arrays, Elements& cells, Elements& facets) {
+  for (GroupedBlock& block : cells.blocks) {
+    for (auto& [number, members] : block.groups) {
+      for (std::int64_t& member : members) member = block.numbers[member];
+      arrays.cell_groups.push_back({number, cells.group_names[number], std::move(members)});
+    }
+  }
+  for (const GroupedBlock& block : facets.blocks) {
+    for (const auto& [number, rows] : block.groups)
+      add_facets(arrays.facet_groups.emplace_back(TaggedFacets{number, facets.group_names[number]}), block, rows);
+  }
+}
+
 }  // namespace
+
+GroupedBlock& Elements::block_of(const ElementType& type) {
+  const auto found = std::ranges::find(blocks, &type, &GroupedBlock::type);
+  return found != blocks.end() ? *found : blocks.emplace_back(GroupedBlock{{&type}});
+}
 
 int read_dimension(Scanner& in) {
   const int dim = in.integer("a dimension");
@@ -79,22 +86,24 @@ MeshArrays to_arrays(Contents contents) {
   MeshArrays arrays{.geometric_dimension = 3,
                     .coordinates = std::move(contents.coordinates),
                     .vertex_numbers = std::move(contents.node_numbers)};
-  if (!flatten(arrays, dim, contents.elements[dim].nodes)) fail_not_flat(dim);
-  require_domain(contents, dim);
+  Elements &elements = contents.elements[dim], &facets = contents.elements[dim - 1];
+  report_empty_groups(elements, facets);
+  add_groups(arrays, elements, facets);
 
-  Elements &cells = contents.elements[dim], &facets = contents.elements[dim - 1];
-  report_empty_groups(cells, facets);
-  for (auto& [number, members] : cells.groups) {
-    for (std::int64_t& member : members) member = cells.numbers[member];
-    arrays.cell_groups.push_back({number, cells.group_names[number], std::move(members)});
+  std::vector<reading::Block> cells(std::move_iterator(elements.blocks.begin()),
+                                    std::move_iterator(elements.blocks.end()));
+  check_cell_types(cells);
+  if (!flatten(arrays, cells) && dim == 1) {
+    fail(
+        "its cells are lines that do not run along x, and curves in 2D or 3D are not supported. If a surface was "
+        "meant, "
+        "put it in a physical group: Gmsh saves only the elements of groups once there is one");
   }
-  for (const auto& [number, members] : facets.groups) {
-    TaggedFacets& group = arrays.facet_groups.emplace_back(TaggedFacets{number, facets.group_names[number]});
-    for (const std::int64_t member : members)
-      std::copy_n(&facets.nodes[member * dim], dim, std::back_inserter(group.vertices));
-  }
-  constexpr std::array simplices{CellType::interval, CellType::triangle, CellType::tetrahedron};
-  arrays.cells.push_back({simplices[dim - 1], std::move(cells.nodes), std::move(cells.numbers)});
+  require_domain(contents, dim);
+  arrays.periodic_pairs = pairs_of_corners(std::move(contents.periodic_pairs), cells);
+  if (contents.has_periodic_links && arrays.periodic_pairs.empty())
+    warn("the $Periodic section of the mesh file pairs no corners of cells, so the mesh stays open");
+  add_cells(arrays, std::move(cells));
   return arrays;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/io/gmsh/element_type.hpp>
-#include <weft/mesh/mesh_arrays.hpp>
+#include <weft/io/gmsh/periodic.hpp>
 
 #include <array>
 #include <cstdint>
@@ -11,13 +11,18 @@
 
 namespace weft::gmsh {
 
-/// The simplices of one dimension, and its physical groups.
+/// The elements of one type, and the rows that each physical group has of them.
+struct GroupedBlock : reading::Block {
+  std::map<int, std::vector<std::int64_t>> groups;
+};
+
+/// The elements of one dimension.
 struct Elements {
-  std::vector<std::int64_t> numbers;
-  std::vector<std::int64_t> nodes;                  ///< shape (elements, dimension + 1)
-  std::map<int, std::vector<std::int64_t>> groups;  ///< positions in `numbers`
+  /// Adds the block if it is new.
+  GroupedBlock& block_of(const ElementType& type);
+
+  std::vector<GroupedBlock> blocks;  ///< none of them empty
   std::map<int, std::string> group_names;
-  const ElementType* unsupported = nullptr;  ///< another type of this dimension that the file holds
 };
 
 /// What a file of any version says.
@@ -25,7 +30,9 @@ struct Contents {
   std::vector<std::int64_t> node_numbers;
   std::vector<double> coordinates;   ///< shape (nodes, 3)
   std::array<Elements, 4> elements;  ///< by dimension
-  int ungrouped_dimension = 0;       ///< of a model whose elements Gmsh may have left out, for want of a group
+  std::vector<NodePair> periodic_pairs;
+  bool has_periodic_links = false;
+  int ungrouped_dimension = 0;  ///< of a model whose elements Gmsh may have left out, for want of a group
 };
 
 /// Reads the dimension of an entity or a group.

@@ -3,6 +3,7 @@
 #include <weft/base/read_file.hpp>
 #include <weft/io/gmsh/version2.hpp>
 #include <weft/io/gmsh/version4.hpp>
+#include <weft/io/reading/same_name.hpp>
 
 #include <utility>
 
@@ -12,7 +13,7 @@ namespace {
 /// Reads the sections of a file in turn.
 class Parser {
  public:
-  explicit Parser(std::string_view bytes) : in_(bytes) {}
+  Parser(std::string_view bytes, bool periodic) : in_(bytes), periodic_(periodic) {}
 
   Contents parse() && {
     for (std::string_view name = in_.next_section(); !name.empty(); name = in_.next_section()) {
@@ -42,9 +43,9 @@ class Parser {
       require_format();
       version_ == 2 ? version2::read_elements(in_, contents_) : version4::read_elements(in_, entities_, contents_);
       has_elements_ = true;
-    } else if (is("Periodic")) {
-      const std::int64_t links = version_ == 2 ? in_.text<std::int64_t>("a count") : in_.size("a count");
-      if (links != 0) in_.fail_here("periodic meshes ($Periodic) are not supported");
+    } else if (is("Periodic") && periodic_) {
+      require_format();
+      if (read_periodic(in_, version_, contents_.periodic_pairs)) contents_.has_periodic_links = true;
     } else {
       return false;
     }
@@ -93,22 +94,23 @@ class Parser {
   }
 
   Scanner in_;
+  bool periodic_;
   int version_ = 0;
   bool has_elements_ = false;
   version4::Entities entities_;
   Contents contents_;
 };
 
-Contents parse(std::string_view text) {
+Contents parse(std::string_view text, bool periodic) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return Parser(text).parse();
+  return Parser(text, periodic).parse();
 }
 
 }  // namespace
 
-MeshArrays read(const std::filesystem::path& file) {
-  Contents contents = parse(read_file(file));
+MeshArrays read(const std::filesystem::path& file, const ReadOptions& options) {
+  Contents contents = parse(read_file(file), options.periodic);
   return to_arrays(std::move(contents));
 }
 

@@ -1,13 +1,10 @@
 #include <weft/io/gmsh/scanner.hpp>
 
-#include <cctype>
+#include <weft/io/reading/same_name.hpp>
+
 #include <string>
 
 namespace weft::gmsh {
-
-bool same_name(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
 
 std::size_t Scanner::bounded(std::int64_t count, std::int64_t numbers, const char* records) const {
   const int least_bytes = encoding.binary ? 4 : 2;
@@ -36,6 +33,14 @@ void Scanner::end_line() {
     }
     if (!is_space(*next_)) fail_expected("the end of the line");
   }
+}
+
+bool Scanner::take_word(std::string_view word) {
+  skip_space();
+  const char* last = std::find_if(next_, end_, is_space);
+  if (!same_name({next_, last}, word)) return false;
+  next_ = last;
+  return true;
 }
 
 std::string_view Scanner::line() {

@@ -59,6 +59,9 @@ class Scanner {
     if (!encoding.binary) end_line();
   }
 
+  /// Moves past a word, if that comes next.
+  bool take_word(std::string_view word);
+
   /// The rest of this line without surrounding space.
   std::string_view line();
 
@@ -94,8 +97,5 @@ class Scanner {
 
   const char *begin_, *next_, *end_;
 };
-
-/// Compares without regard to letter case.
-bool same_name(std::string_view a, std::string_view b);
 
 }  // namespace weft::gmsh

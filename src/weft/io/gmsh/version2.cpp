@@ -1,8 +1,6 @@
 #include <weft/io/gmsh/version2.hpp>
 
 #include <numeric>
-#include <span>
-#include <tuple>
 
 namespace weft::gmsh::version2 {
 namespace {
@@ -18,25 +16,19 @@ std::int64_t read_number(Scanner& in, const char* what) {
   return in.encoding.binary ? in.integer(what) : in.size(what);
 }
 
-/// The group and the geometric entity that the file gives with each element of one dimension.
+/// The group and the geometric entity that the file gives with each element of one type.
 struct Origins {
   std::vector<int> groups, entities;
 };
 
-void read_element(Scanner& in, std::int64_t number, const ElementType& type, std::size_t tags, Elements& elements,
-                  Origins& origins) {
+void read_element(Scanner& in, std::int64_t number, std::size_t tags, GroupedBlock& elements, Origins& origins) {
   const int group = tags > 0 ? read_group(in) : 0;
   const int entity = tags > 1 ? in.integer("an entity") : 0;
   for (std::size_t tag = 2; tag < tags; ++tag) in.integer("a partition");
-  if (type.is_supported()) {
-    for (int node = 0; node < type.nodes; ++node) elements.nodes.push_back(read_number(in, "a node number"));
-    elements.numbers.push_back(number);
-    origins.groups.push_back(group);
-    origins.entities.push_back(entity);
-  } else {
-    for (int node = 0; node < type.nodes; ++node) read_number(in, "a node number");
-    elements.unsupported = &type;
-  }
+  for (int node = 0; node < elements.type->nodes; ++node) elements.nodes.push_back(read_number(in, "a node number"));
+  elements.numbers.push_back(number);
+  origins.groups.push_back(group);
+  origins.entities.push_back(entity);
   in.end_record();
 }
 
@@ -55,13 +47,12 @@ std::vector<std::size_t> possible_repeats(const Origins& origins) {
   return found;
 }
 
-/// For each element, the first with the same nodes in another group, or else itself.
-std::vector<std::size_t> originals(std::span<const std::int64_t> nodes, int arity, const Origins& origins) {
-  std::vector<std::pair<std::array<std::int64_t, 4>, std::size_t>> listings;
-  for (const std::size_t element : possible_repeats(origins)) {
-    listings.push_back({{}, element});
-    std::ranges::partial_sort_copy(nodes.subspan(element * arity, arity), listings.back().first);
-  }
+/// For each element from row `start` on, the first with the same corners in another group, or else itself.
+std::vector<std::size_t> originals(const GroupedBlock& block, std::size_t start, const Origins& origins) {
+  const std::vector<std::size_t> candidates = possible_repeats(origins);
+  std::vector<std::pair<GroupedBlock::Key, std::size_t>> listings;
+  listings.reserve(candidates.size());
+  for (const std::size_t element : candidates) listings.emplace_back(block.key(start + element), element);
   std::ranges::sort(listings);
   std::vector<std::size_t> original(origins.groups.size());
   std::iota(original.begin(), original.end(), 0);
@@ -74,9 +65,10 @@ std::vector<std::size_t> originals(std::span<const std::int64_t> nodes, int arit
 }
 
 /// Drops the repeats among the last elements, which `origins` describes, and files them all under their groups.
-void merge_repeats(Elements& elements, int arity, const Origins& origins) {
+void merge_repeats(GroupedBlock& elements, const Origins& origins) {
+  const int arity = elements.type->nodes;
   const std::size_t start = elements.numbers.size() - origins.groups.size();
-  std::vector<std::size_t> place = originals(std::span(elements.nodes).subspan(start * arity), arity, origins);
+  std::vector<std::size_t> place = originals(elements, start, origins);
   std::size_t kept = start;
   for (std::size_t i = 0; i < place.size(); ++i) {
     if (place[i] == i) {
@@ -109,7 +101,7 @@ void read_nodes(Scanner& in, Contents& contents, bool parametric) {
 }
 
 void read_elements(Scanner& in, Contents& contents) {
-  std::array<Origins, 4> origins;
+  std::map<const ElementType*, Origins> origins;
   for (std::size_t left = read_count(in, 2, "elements"); left > 0;) {
     // Text gives each element its own type after its number; binary gives a run of elements one before theirs.
     const bool binary = in.encoding.binary;
@@ -119,12 +111,12 @@ void read_elements(Scanner& in, Contents& contents) {
     const std::size_t tags = in.bounded(in.integer("a count"), 1, "tags");
     if (run > left) in.fail_here(fmt::format("{} elements follow, but only {} more were announced", run, left));
     for (std::size_t i = 0; i < run; ++i) {
-      read_element(in, binary ? read_number(in, "an element number") : number, type, tags,
-                   contents.elements[type.dimension], origins[type.dimension]);
+      read_element(in, binary ? read_number(in, "an element number") : number, tags,
+                   contents.elements[type.dimension].block_of(type), origins[&type]);
     }
     left -= run;
   }
-  for (int dim = 0; dim <= 3; ++dim) merge_repeats(contents.elements[dim], dim + 1, origins[dim]);
+  for (const auto& [type, listed] : origins) merge_repeats(contents.elements[type->dimension].block_of(*type), listed);
 }
 
 }  // namespace weft::gmsh::version2

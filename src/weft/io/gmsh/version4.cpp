@@ -74,15 +74,10 @@ std::size_t read_element_block(Scanner& in, int dim, std::span<const int> groups
   const ElementType& type = read_element_type(in);
   if (type.dimension != dim) in.fail_here(fmt::format("an entity of dimension {} cannot hold a {}", dim, type.name()));
   const std::size_t count = read_count(in, 1 + type.nodes, "elements");
-  Elements& elements = contents.elements[dim];
-  if (!type.is_supported()) {
-    for (std::size_t i = 0; i < count * (1 + type.nodes); ++i) in.size("a number");
-    if (count > 0) elements.unsupported = &type;
-    return count;
-  }
+  if (count == 0) return 0;
+  GroupedBlock& elements = contents.elements[dim].block_of(type);
   const std::size_t first = elements.numbers.size();
   for (const int group : groups) {
-    if (count == 0) break;
     std::vector<std::int64_t>& members = elements.groups[group];
     for (std::size_t i = 0; i < count; ++i) members.push_back(static_cast<std::int64_t>(first + i));
   }

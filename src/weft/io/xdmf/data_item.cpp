@@ -94,14 +94,14 @@ std::optional<std::int64_t> read_count(const Node& node, const char* name, const
 }
 
 std::vector<double> read_values(const Node& item) {
-  if (const std::string type = item.attribute("ItemType", "Type"); !type.empty() && !is_keyword(type, "Uniform")) {
+  if (const std::string type = item.attribute("ItemType", "Type"); !type.empty() && !same_name(type, "Uniform")) {
     item.fail_here("a DataItem of the type '{}' is not supported", type);
   }
   const Extents extents = read_counts(item, "Dimensions");
   if (extents.empty()) item.fail_here("the DataItem has no Dimensions");
   const std::string format = item.attribute("Format");
-  if (format.empty() || is_keyword(format, "XML")) return inline_values(item, extents);
-  if (is_keyword(format, "HDF") || is_keyword(format, "HDF5")) return hdf5_values(item, extents);
+  if (format.empty() || same_name(format, "XML")) return inline_values(item, extents);
+  if (same_name(format, "HDF") || same_name(format, "HDF5")) return hdf5_values(item, extents);
   item.fail_here("the Format '{}' is not supported; save the data as HDF or XML", format);
 }
 

@@ -28,10 +28,10 @@ Geometry read_axes(const Node& node, int dim) {
 Geometry read_by_type(const Node& node) {
   const std::string type = node.attribute("GeometryType", "Type");
   for (int dim = 1; dim <= 3; ++dim) {
-    if (is_keyword(type.empty() ? "XYZ" : type, std::string_view("XYZ", dim))) {
+    if (same_name(type.empty() ? "XYZ" : type, std::string_view("XYZ", dim))) {
       return {dim, read_rows(node.child("DataItem"), dim, "point")};
     }
-    if (is_keyword(type, std::string_view("X_Y_Z", 2 * dim - 1))) return read_axes(node, dim);
+    if (same_name(type, std::string_view("X_Y_Z", 2 * dim - 1))) return read_axes(node, dim);
   }
   node.fail_here("the GeometryType '{}' is not supported", type);
 }
@@ -57,7 +57,7 @@ void check_nodes(const Topology& topology, const Block& block, const meshing::Po
       std::ranges::find_if(block.nodes, [count](std::int64_t node) { return node < 0 || node >= count; });
   if (wrong == block.nodes.end()) return;
   topology.node.fail_here("element {} has node {}, but the geometry has {} points, which count from 0",
-                          block.positions[(wrong - block.nodes.begin()) / block.type->nodes], *wrong, count);
+                          block.numbers[(wrong - block.nodes.begin()) / block.type->nodes], *wrong, count);
 }
 
 std::vector<std::int64_t> nodes_in_mesh(const Topology& topology, const Block& block, const meshing::Points& own,
@@ -80,7 +80,7 @@ std::vector<std::int64_t> nodes_in_mesh(const Topology& topology, const Block& b
     const auto found = std::ranges::equal_range(by_place, place, {}, mesh_place);
     if (found.size() != 1) {
       topology.node.fail_here("element {} has a node at ({}), where the mesh has {} points",
-                              block.positions[nodes.size() / block.type->nodes],
+                              block.numbers[nodes.size() / block.type->nodes],
                               fmt::join(std::span(place.data(), mesh.dim), ", "), found.size());
     }
     nodes.push_back(found.front());

@@ -11,8 +11,8 @@ constexpr std::size_t most_grids = 10000;
 
 bool is_cell_scalar(const Node& attribute) {
   const std::string type = attribute.attribute("AttributeType", "Type");
-  return is_keyword(attribute.attribute("Center"), "Cell") &&
-         (type.empty() || is_keyword(type, "Scalar") || is_keyword(type, "None"));
+  return same_name(attribute.attribute("Center"), "Cell") &&
+         (type.empty() || same_name(type, "Scalar") || same_name(type, "None"));
 }
 
 class GridFinder {
@@ -23,11 +23,11 @@ class GridFinder {
     if (depth > deepest_nesting) node.fail_here("grids are nested over {} deep", deepest_nesting);
     const std::string type = node.attribute("GridType"), name = node.attribute("Name");
     std::vector<Node> members = node.children({"Xdmf", "Domain", "Grid"});
-    if (node.is("Grid") && members.empty() && !is_keyword(type, "Collection") && !is_keyword(type, "Tree")) {
-      if (!type.empty() && !is_keyword(type, "Uniform")) node.fail_here("the GridType '{}' is not supported", type);
+    if (node.is("Grid") && members.empty() && !same_name(type, "Collection") && !same_name(type, "Tree")) {
+      if (!type.empty() && !same_name(type, "Uniform")) node.fail_here("the GridType '{}' is not supported", type);
       if (grids.size() == most_grids) node.fail_here("the file has over {} grids", most_grids);
       grids.emplace_back(node, series.value_or(name), series.has_value());
-    } else if (is_keyword(node.attribute("CollectionType"), "Temporal")) {
+    } else if (same_name(node.attribute("CollectionType"), "Temporal")) {
       if (!members.empty()) visit(members.front(), name, depth + 1);
     } else {
       for (const Node& member : members) visit(member, series, depth + 1);

@@ -1,7 +1,6 @@
 #include <weft/io/xdmf/node.hpp>
 
 #include <weft/base/read_file.hpp>
-#include <weft/io/gmsh/scanner.hpp>
 
 #include <algorithm>
 
@@ -55,8 +54,6 @@ bool nests_predicates(std::string_view xpath) {
 
 }  // namespace
 
-bool is_keyword(std::string_view text, std::string_view keyword) { return gmsh::same_name(text, keyword); }
-
 const Document& Documents::load(const std::filesystem::path& file) {
   const auto [place, is_new] = documents_.try_emplace(file.lexically_normal());
   Document& document = place->second;
@@ -78,13 +75,13 @@ const Document& Documents::load(const std::filesystem::path& file) {
 
 bool Node::is(std::string_view tag) const {
   const std::string_view name = xml_.name();
-  return is_keyword(name.substr(name.find(':') + 1), tag);
+  return same_name(name.substr(name.find(':') + 1), tag);
 }
 
 std::string Node::attribute(const char* name, const char* other_name) const {
   for (const char* wanted : {name, other_name}) {
     for (const pugi::xml_attribute found : xml_.attributes()) {
-      if (is_keyword(found.name(), wanted)) return expanded(found.value());
+      if (same_name(found.name(), wanted)) return expanded(found.value());
     }
   }
   return {};
@@ -145,7 +142,7 @@ Node Node::referent() const {
   for (int step = 0; step < most_indirections; ++step) {
     const std::string reference = node.attribute("Reference");
     if (reference.empty()) return node;
-    const Node target = node.select(*document_, is_keyword(reference, "XML") ? node.text() : reference).front();
+    const Node target = node.select(*document_, same_name(reference, "XML") ? node.text() : reference).front();
     if (!target.is(xml_.name())) node.fail_here("a <{:.40}> refers to a <{:.40}>", xml_.name(), target.xml_.name());
     node = target;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/base/fail.hpp>
+#include <weft/io/reading/same_name.hpp>
 
 #include <pugixml.hpp>
 
@@ -79,7 +80,5 @@ class Documents {
 };
 
 constexpr std::string_view blanks = " \t\r\n";
-
-bool is_keyword(std::string_view text, std::string_view keyword);
 
 }  // namespace weft::xdmf

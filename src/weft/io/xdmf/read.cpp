@@ -1,35 +1,29 @@
 #include <weft/io/xdmf/read.hpp>
 
-#include <weft/io/gmsh/flatten.hpp>
-#include <weft/io/xdmf/folds.hpp>
+#include <weft/io/reading/cells.hpp>
+#include <weft/io/reading/flatten.hpp>
 #include <weft/io/xdmf/geometry.hpp>
 #include <weft/io/xdmf/tags.hpp>
 
 namespace weft::xdmf {
 namespace {
 
-MeshArrays read_cells(const Grid& mesh) {
-  const Topology& topology = mesh.topology();
-  const int dim = topology.dimension();
-  if (dim < 1) topology.node.fail_here("the grid holds no cells");
-  const Block& block = *topology.simplices(dim);
+/// All the points of a grid, as the vertices of a mesh without cells.
+MeshArrays read_points(const Grid& mesh, std::span<const Block> cells) {
+  const ElementType& type = *cells[0].type;
   Geometry geometry = read_geometry(mesh.geometry_node);
-  if (geometry.dimension < dim) {
-    mesh.geometry_node.fail_here("a {} needs {} coordinates per point, not {}", block.type->shape, dim,
+  if (geometry.dimension < type.dimension) {
+    mesh.geometry_node.fail_here("a {} needs {} coordinates per point, not {}", type.shape_name(), type.dimension,
                                  geometry.dimension);
   }
-  check_nodes(topology, block, geometry.points());
+  for (const Block& block : cells) check_nodes(mesh.topology(), block, geometry.points());
 
   MeshArrays arrays{.geometric_dimension = geometry.dimension, .coordinates = std::move(geometry.coordinates)};
-  if (!gmsh::flatten(arrays, dim, block.nodes)) {
+  if (!flatten(arrays, cells) && type.dimension == 1) {
     fail(
-        "its cells are {} are not supported. If the file holds the facets of a mesh, use read_mesh(mesh_file, "
-        "{{.tag_files = {{file}}}})",
-        dim == 1 ? "lines that do not run along x, and curves in 2D or 3D"
-                 : "triangles outside a plane of constant z, and surfaces in 3D");
+        "its cells are lines that do not run along x, and curves in 2D or 3D are not supported. If the file holds the "
+        "facets of a mesh, use read_mesh(mesh_file, {{.tag_files = {{file}}}})");
   }
-  arrays.cells.push_back({*block.type->cell, block.nodes, block.positions});
-  check_folds(arrays.cells[0], {dim, arrays.coordinates});
   return arrays;
 }
 
@@ -37,7 +31,7 @@ MeshArrays read_cells(const Grid& mesh) {
 std::vector<Grid> read_tag_grids(Documents& documents, const std::vector<std::filesystem::path>& files, int dim) {
   const auto has_values = [dim](const Grid& grid) {
     return !grid.cell_attributes.empty() &&
-           (grid.topology().simplices(dim) != nullptr || grid.topology().simplices(dim - 1) != nullptr);
+           !(grid.topology().blocks_of(dim).empty() && grid.topology().blocks_of(dim - 1).empty());
   };
   std::vector<Grid> all;
   for (const std::filesystem::path& file : files) {
@@ -51,15 +45,20 @@ std::vector<Grid> read_tag_grids(Documents& documents, const std::vector<std::fi
 
 }  // namespace
 
-MeshArrays read(const std::filesystem::path& file, const XdmfOptions& options) {
+MeshArrays read(const std::filesystem::path& file, const ReadOptions& options) {
   Documents documents;
   const std::vector<Grid> grids = find_grids(documents.load(file));
   const Grid& mesh = choose_mesh(grids, options.grid);
-  MeshArrays arrays = read_cells(mesh);
-  const std::vector<Grid> tag_grids = read_tag_grids(documents, options.tag_files, mesh.topology().dimension());
+  const int dim = mesh.topology().dimension();
+  if (dim < 1) mesh.topology_node.fail_here("the grid holds no cells");
+  const std::span<const Block> cells = mesh.topology().blocks_of(dim);
+  check_cell_types(cells);
+  MeshArrays arrays = read_points(mesh, cells);
+  const std::vector<Grid> tag_grids = read_tag_grids(documents, options.tag_files, dim);
   const TagSources sources{mesh, grids, tag_grids, options.grid.empty()};
   add_cell_groups(arrays, sources, options.cell_tags);
   add_facet_groups(arrays, sources, options.facet_tags);
+  reading::add_cells(arrays, {cells.begin(), cells.end()});
   return arrays;
 }
 

@@ -42,7 +42,7 @@ struct TagArray {
       return false;  // ParaView does not always call a vector one
     }
     const std::string type = item.attribute("NumberType", "DataType");
-    return is_keyword(type, "Int") || is_keyword(type, "UInt") || std::ranges::all_of(values(), is_tag);
+    return same_name(type, "Int") || same_name(type, "UInt") || std::ranges::all_of(values(), is_tag);
   }
 
   const Grid* grid;
@@ -53,7 +53,7 @@ struct TagArray {
 std::vector<TagArray> arrays_for(const TagSources& sources, int dim, bool is_named) {
   std::vector<TagArray> arrays;
   const auto offer = [&](const Grid& grid) {
-    if (grid.cell_attributes.empty() || grid.topology().simplices(dim) == nullptr) return;
+    if (grid.cell_attributes.empty() || grid.topology().blocks_of(dim).empty()) return;
     for (const Node& attribute : grid.cell_attributes) arrays.push_back({&grid, attribute});
   };
   const Grid& mesh = sources.mesh;
@@ -100,14 +100,14 @@ std::optional<TagArray> choose_tags(const TagSources& sources, int dim, const st
 }
 
 /// The rows of the block that have each tag.
-std::map<int, std::vector<std::int64_t>> rows_by_tag(const TagArray& array, const Block& block) {
-  const std::vector<double> values = array.values();
+std::map<int, std::vector<std::int64_t>> rows_by_tag(const TagArray& array, const std::vector<double>& values,
+                                                     const Block& block) {
   std::map<int, std::vector<std::int64_t>> groups;
-  for (std::int64_t row = 0; row < std::ssize(block.positions); ++row) {
-    const double value = values[block.positions[row]];
+  for (std::int64_t row = 0; row < std::ssize(block.numbers); ++row) {
+    const double value = values[block.numbers[row]];
     if (!is_tag(value)) {
       array.attribute.fail_here("\"{}\" gives element {} the value {}, but tags are integers of 32 bits", array.name(),
-                                block.positions[row], value);
+                                block.numbers[row], value);
     }
     if (value != unmarked) groups[static_cast<int>(value)].push_back(row);
   }
@@ -120,36 +120,35 @@ std::map<int, std::string> names_of(const TagArray& array, const Grid& mesh, int
   return names;
 }
 
-std::vector<std::int64_t> vertices_of(const Grid& grid, const Block& block, const Grid& mesh,
-                                      const MeshArrays& arrays) {
+/// A block of some grid, with the nodes that the mesh has for it.
+Block on_mesh_points(const Grid& grid, const Block& block, const Grid& mesh, const MeshArrays& arrays) {
   const meshing::Points points{arrays.geometric_dimension, arrays.coordinates};
-  if (!grid.shares_points(mesh))
-    return nodes_in_mesh(grid.topology(), block, read_geometry(grid.geometry_node).points(), points);
-  check_nodes(grid.topology(), block, points);
-  return block.nodes;
+  if (grid.shares_points(mesh)) {
+    check_nodes(grid.topology(), block, points);
+    return block;
+  }
+  return {block.type, nodes_in_mesh(grid.topology(), block, read_geometry(grid.geometry_node).points(), points),
+          block.numbers};
 }
 
-/// The numbers of the mesh's cells that have the same vertices as the block's elements.
-std::vector<std::int64_t> cells_with(const std::vector<std::int64_t>& vertices, const Grid& grid, const Block& block,
-                                     const CellArray& cells) {
-  if (vertices == cells.vertices) return cells.numbers;
-  using Key = std::array<std::int64_t, 4>;
-  const auto key = [width = block.type->nodes](const std::vector<std::int64_t>& table, std::size_t row) {
-    Key sorted{-1, -1, -1, -1};
-    std::copy_n(&table[row * width], width, sorted.begin());
-    std::ranges::sort(sorted);
-    return sorted;
-  };
-  using Entry = std::pair<Key, std::int64_t>;
-  std::vector<Entry> index(cells.numbers.size());
-  for (std::size_t row = 0; row < index.size(); ++row) index[row] = {key(cells.vertices, row), cells.numbers[row]};
+/// The numbers of the cells that have the same corners as the elements of a grid's block.
+std::vector<std::int64_t> cells_with(const Grid& grid, const Block& block, std::span<const Block> cells) {
+  for (const Block& own : cells) {
+    if (own.type == block.type && own.nodes == block.nodes) return own.numbers;
+  }
+  using Entry = std::pair<Block::Key, std::int64_t>;
+  std::vector<Entry> index;
+  for (const Block& own : cells) {
+    if (own.type->shape != block.type->shape) continue;
+    for (std::size_t row = 0; row < own.numbers.size(); ++row) index.emplace_back(own.key(row), own.numbers[row]);
+  }
   std::ranges::sort(index);
-  std::vector<std::int64_t> numbers(block.positions.size());
+  std::vector<std::int64_t> numbers(block.numbers.size());
   for (std::size_t row = 0; row < numbers.size(); ++row) {
-    const Key wanted = key(vertices, row);
+    const Block::Key wanted = block.key(row);
     const auto found = std::ranges::lower_bound(index, wanted, {}, &Entry::first);
     if (found == index.end() || found->first != wanted)
-      grid.topology_node.fail_here("element {} is no cell of the mesh", block.positions[row]);
+      grid.topology_node.fail_here("element {} is no cell of the mesh", block.numbers[row]);
     numbers[row] = found->second;
   }
   return numbers;
@@ -162,13 +161,15 @@ void add_cell_groups(MeshArrays& arrays, const TagSources& sources, const std::o
   const std::optional<TagArray> array = choose_tags(sources, dim, name, "cell");
   if (!array) return;
   const Grid& grid = *array->grid;
-  const Block& block = *grid.topology().simplices(dim);
-  const std::vector<std::int64_t> numbers =
-      cells_with(vertices_of(grid, block, sources.mesh, arrays), grid, block, arrays.cells[0]);
+  const std::vector<double> values = array->values();
   std::map<int, std::string> names = names_of(*array, sources.mesh, dim);
-  for (auto& [tag, members] : rows_by_tag(*array, block)) {
-    for (std::int64_t& member : members) member = numbers[member];
-    arrays.cell_groups.push_back({tag, names[tag], std::move(members)});
+  for (const Block& block : grid.topology().blocks_of(dim)) {
+    const std::vector<std::int64_t> numbers =
+        cells_with(grid, on_mesh_points(grid, block, sources.mesh, arrays), sources.mesh.topology().blocks_of(dim));
+    for (auto& [tag, members] : rows_by_tag(*array, values, block)) {
+      for (std::int64_t& member : members) member = numbers[member];
+      arrays.cell_groups.push_back({tag, names[tag], std::move(members)});
+    }
   }
 }
 
@@ -176,13 +177,13 @@ void add_facet_groups(MeshArrays& arrays, const TagSources& sources, const std::
   const int dim = sources.mesh.topology().dimension() - 1;
   const std::optional<TagArray> array = choose_tags(sources, dim, name, "facet");
   if (!array) return;
-  const Block& block = *array->grid->topology().simplices(dim);
-  const std::vector<std::int64_t> vertices = vertices_of(*array->grid, block, sources.mesh, arrays);
+  const Grid& grid = *array->grid;
+  const std::vector<double> values = array->values();
   std::map<int, std::string> names = names_of(*array, sources.mesh, dim);
-  const int width = block.type->nodes;
-  for (const auto& [tag, rows] : rows_by_tag(*array, block)) {
-    TaggedFacets& group = arrays.facet_groups.emplace_back(TaggedFacets{tag, names[tag]});
-    for (const std::int64_t row : rows) std::copy_n(&vertices[row * width], width, std::back_inserter(group.vertices));
+  for (const Block& block : grid.topology().blocks_of(dim)) {
+    const Block facets = on_mesh_points(grid, block, sources.mesh, arrays);
+    for (const auto& [tag, rows] : rows_by_tag(*array, values, block))
+      add_facets(arrays.facet_groups.emplace_back(TaggedFacets{tag, names[tag]}), facets, rows);
   }
 }
 

@@ -14,7 +14,8 @@ struct TagSources {
   bool is_only_mesh;  ///< so that no other one can own a grid of facets
 };
 
-/// Add the groups to the arrays of a mesh, from the attribute or grid of that name or else from the only one that fits.
+/// Add the groups to arrays that hold all the points of a mesh, from the attribute or grid of that name or else from
+/// the only one that fits.
 void add_cell_groups(MeshArrays& arrays, const TagSources& sources, const std::optional<std::string>& name);
 void add_facet_groups(MeshArrays& arrays, const TagSources& sources, const std::optional<std::string>& name);
 

@@ -7,8 +7,8 @@
 
 namespace weft {
 
-/// What to take from an XDMF file, where it offers a choice.
-struct XdmfOptions {
+/// What to take from a mesh file, where it offers a choice. All but `periodic` are for XDMF.
+struct ReadOptions {
   /// The name of the grid that is the mesh.
   std::string grid;
 
@@ -18,7 +18,10 @@ struct XdmfOptions {
   /// The name of the attribute, or of its grid, that holds the tags. "" asks for none.
   std::optional<std::string> cell_tags, facet_tags;
 
-  bool operator==(const XdmfOptions&) const = default;
+  /// Whether to join the nodes that a Gmsh file lists as periodic copies of each other.
+  bool periodic = true;
+
+  bool operator==(const ReadOptions&) const = default;
 };
 
 }  // namespace weft

@@ -1,14 +1,16 @@
-#include <weft/io/gmsh/flatten.hpp>
+#include <weft/io/reading/flatten.hpp>
 
 #include <weft/mesh/points.hpp>
 
 #include <cmath>
 
-namespace weft::gmsh {
+namespace weft::reading {
 namespace {
 
 meshing::Box box_of_used(const meshing::Points& points, const std::vector<std::int64_t>& numbers,
-                         std::vector<std::int64_t> used) {
+                         std::span<const Block> cells) {
+  std::vector<std::int64_t> used;
+  for (const Block& block : cells) used.insert(used.end(), block.nodes.begin(), block.nodes.end());
   std::ranges::sort(used);
   meshing::Box box;
   for (std::int64_t i = 0; i < static_cast<std::int64_t>(points.size()); ++i) {
@@ -30,10 +32,12 @@ bool is_flat(const meshing::Box& box, int dim) {
 
 }  // namespace
 
-bool flatten(MeshArrays& arrays, int dim, const std::vector<std::int64_t>& used) {
+bool flatten(MeshArrays& arrays, std::span<const Block> cells) {
+  const int dim = cells[0].type->dimension;
   if (arrays.geometric_dimension <= dim) return true;
   const meshing::Points points{arrays.geometric_dimension, arrays.coordinates};
-  if (!is_flat(meshing::bounding_box(points), dim) && !is_flat(box_of_used(points, arrays.vertex_numbers, used), dim)) {
+  if (!is_flat(meshing::bounding_box(points), dim) &&
+      !is_flat(box_of_used(points, arrays.vertex_numbers, cells), dim)) {
     return false;
   }
   std::vector<double> kept(points.size() * dim);
@@ -43,4 +47,4 @@ bool flatten(MeshArrays& arrays, int dim, const std::vector<std::int64_t>& used)
   return true;
 }
 
-}  // namespace weft::gmsh
+}  // namespace weft::reading
