@@ -29,11 +29,11 @@ class Stopwatch {
   Clock::time_point start_;
 };
 
-/// The median of at least five runs, and of as many more as fit into a second.
+/// The median of at least five runs, and of as many more as fit into `patience` seconds.
 template <class Work>
-double median_seconds(const Work& work) {
+double median_seconds(const Work& work, double patience = 1) {
   std::vector<double> times;
-  for (double total = 0; times.size() < 5 || total < 1; total += times.back()) {
+  for (double total = 0; times.size() < 5 || total < patience; total += times.back()) {
     const Stopwatch clock;
     work();
     times.push_back(clock.seconds());

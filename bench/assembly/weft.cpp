@@ -6,28 +6,19 @@
 #include <iostream>
 
 #include "measure.hpp"
+#include "meshes.hpp"
 
 using namespace weft;
 using nlohmann::json;
 
 namespace {
 
-Mesh make_mesh(const json& spec) {
-  if (spec.contains("file")) return read_mesh(spec["file"].get<std::string>());
-  const int n = spec["divisions"];
-  if (!spec.contains("hexahedra")) return spec["dimension"] == 2 ? unit_square(n, n) : unit_cube(n, n, n);
-  const Mesh mesh = unit_cube(n, n, n, {CellType::hexahedron});
-  const SpatialCoordinate x(mesh);
-  displace(mesh, 0.05 * sin(3 * x[0] + 1) * sin(4 * x[1] + 1) * sin(5 * x[2] + 1) * Constant({1, 1, 1}));
-  return mesh;
-}
-
 Element make_element(const std::string& form, int degree) {
   if (form == "sipg") return DG(degree);
   if (form == "stokes") return Lagrange(degree, {3}) * Lagrange(degree - 1);
   if (form == "maxwell") return N1curl(degree);
   if (form == "cahn_hilliard") return Lagrange(degree) * Lagrange(degree);
-  return form == "helmholtz" ? Lagrange(degree) : Lagrange(degree, {3});
+  return form == "mass" || form == "helmholtz" ? Lagrange(degree) : Lagrange(degree, {3});
 }
 
 // It lies in the space, so products with it do not depend on the basis or the numbering.
@@ -43,9 +34,25 @@ Function polynomial(const FunctionSpace& space, int degree, double seed) {
   return Function(space).interpolate(space.shape().empty() ? components[0] : as_vector(components));
 }
 
-Form residual(const std::string& name, const Function& u, const Function& old, const Measure& dx) {
+/// The product of so many scalar functions of the given degree.
+Expr coefficients(const Mesh& mesh, int degree, int count) {
+  Expr product = 1;
+  for (int k = 0; k < count; ++k) product *= polynomial(FunctionSpace(mesh, Lagrange(degree)), degree, 0.25 + 0.5 * k);
+  return product;
+}
+
+Expr hooke_stress(const Expr& strain) { return 2 * 1.5 * strain + 2.25 * tr(strain) * Identity(3); }
+
+Form residual(const std::string& name, const Function& u, const Function& old, const Expr& weight, const Measure& dx) {
   const TestFunction v(u.space());
-  if (name == "helmholtz") return (inner(grad(u), grad(v)) + u * v) * dx;
+  if (name == "mass") return weight * u * v * dx;
+  if (name == "helmholtz") return weight * (inner(grad(u), grad(v)) + u * v) * dx;
+  if (name == "elasticity") return weight * inner(hooke_stress(sym(grad(u))), sym(grad(v))) * dx;
+  if (name == "hyperelasticity") {
+    const Expr F = Identity(3) + grad(u), strain = (dot(transpose(F), F) - Identity(3)) / 2;
+    return weight * inner(dot(F, hooke_stress(strain)), grad(v)) * dx;
+  }
+  if (name == "burgers") return (inner(20 * (u - old) + dot(grad(u), u), v) + 0.01 * inner(grad(u), grad(v))) * dx;
   if (name == "maxwell") return (inner(curl(u), curl(v)) + inner(u, v)) * dx;
   if (name == "stokes") {
     const auto [w, p] = split<2>(u);
@@ -58,10 +65,6 @@ Form residual(const std::string& name, const Function& u, const Function& old, c
         penalty * dot(jump(u, n), jump(v, n)) - dot(avg(grad(u)), jump(v, n)) - dot(jump(u, n), avg(grad(v)));
     return inner(grad(u), grad(v)) * dx + coupling * dS;
   }
-  if (name == "elasticity") {
-    const Expr strain = sym(grad(u));
-    return inner(2 * 1.5 * strain + 2.25 * tr(strain) * Identity(3), sym(grad(v))) * dx;
-  }
   if (name == "neohookean") {
     const Expr F = Identity(3) + grad(u), log_J = ln(det(F));
     const Expr energy = 3.8 / 2 * (inner(F, F) - 3) - 3.8 * log_J + 5.7 / 2 * pow(log_J, 2);
@@ -72,27 +75,43 @@ Form residual(const std::string& name, const Function& u, const Function& old, c
   return (transport + (u[1] - slope) * v[1] - 0.01 * inner(grad(u[0]), grad(v[1]))) * dx;
 }
 
+/// On a tiny mesh this is the time to compile the form, or to load it from the cache.
+double first_use_seconds(const Form& a, const Mesh& mesh) {
+  // What only a program's first form pays, such as starting PETSc, is left out.
+  const FunctionSpace constants(mesh, DG(0));
+  assemble_matrix(TrialFunction(constants) * TestFunction(constants) * dx);
+  const bench::Stopwatch clock;
+  assemble_matrix(a);
+  return clock.seconds();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const json spec = json::parse(argv[argc - 1]);
   const Runtime runtime(--argc, argv);
-  const Mesh mesh = make_mesh(spec);
+  const Mesh mesh = bench::make_mesh(spec);
   const FunctionSpace space(mesh, make_element(spec["form"], spec["degree"]));
   const int degree = spec.value<int>("held_degree", spec["degree"]);
   const Function u = polynomial(space, degree, 0.5), right = polynomial(space, degree, 1),
                  left = polynomial(space, degree, 2);
-  const Form F = residual(spec["form"], u, right, spec.contains("rule") ? dx.degree(spec["rule"]) : dx),
+  const Expr weight = coefficients(mesh, degree, spec.value("coefficients", 0));
+  const Form F = residual(spec["form"], u, right, weight, spec.contains("rule") ? dx.degree(spec["rule"]) : dx),
              a = derivative(F, u);
+  json result{{"cells", mesh.blocks()[0].cells.global_size()}};
 
-  const Matrix matrix = assemble_matrix(a);
-  const Vector vector = assemble_vector(F);
-  const double matrix_seconds = bench::median_seconds([&] { assemble_matrix(a, matrix); });
-  const double vector_seconds = bench::median_seconds([&] { assemble_vector(F, vector); });
-  const json result{{"cells", mesh.blocks()[0].cells.global_size()},
-                    {"matrix_seconds", matrix_seconds},
-                    {"matrix_value", dot(matrix * right, left)},
-                    {"vector_seconds", vector_seconds},
-                    {"vector_value", dot(vector, left)}};
+  if (spec.contains("first_use")) {
+    result["seconds"] = first_use_seconds(a, mesh);
+  } else {
+    const double patience = spec.value("patience", 1.0);
+    const Matrix matrix = assemble_matrix(a);
+    result["matrix_seconds"] = bench::median_seconds([&] { assemble_matrix(a, matrix); }, patience);
+    result["matrix_value"] = dot(matrix * right, left);
+    if (!spec.contains("matrix_only")) {
+      const Vector vector = assemble_vector(F);
+      result["vector_seconds"] = bench::median_seconds([&] { assemble_vector(F, vector); }, patience);
+      result["vector_value"] = dot(vector, left);
+    }
+  }
   if (runtime.rank() == 0) std::cout << result << '\n';
 }
