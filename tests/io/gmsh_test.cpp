@@ -2,10 +2,15 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 
-#include <weft/io/read_mesh.hpp>
+#include <weft/weft.hpp>
+
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 #include <random>
+#include <sstream>
 
 namespace weft::test {
 namespace {
@@ -15,6 +20,13 @@ std::filesystem::path sample(const std::string& name) { return data_file("fem/me
 Mesh from_text(const std::string& text, const std::string& name = "typed.msh") {
   const ScratchDirectory directory;
   return read_mesh(directory.write(name, text));
+}
+
+void expect_warning(const std::string& text, const std::string& fragment) {
+  testing::internal::CaptureStderr();
+  EXPECT_NO_THROW(from_text(text));
+  const std::string printed = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(printed.find(fragment) != std::string::npos, world().rank() == 0) << printed;
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
@@ -259,27 +271,122 @@ TEST(Gmsh, ReadsOrRefusesFilesWithDamagedBytes) {
   testing::internal::GetCapturedStderr();
 }
 
-TEST(ParallelGmsh, ReadsTheFilesOfOtherProjects) {
-  const std::filesystem::path folder = source_directory() / "../shared/reference/public_meshes";
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
+/// The unit square as a row of quadrilaterals, whose nodes count from 1 along the bottom and from 11 along the top.
+std::string quadrilateral_row(int cells) {
+  std::string text = fmt::format("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n", 2 * cells + 2);
+  for (int i = 0; i <= cells; ++i) text += fmt::format("{0} {2} 0 0\n{1} {2} 1 0\n", i + 1, i + 11, 1.0 * i / cells);
+  text += fmt::format("$EndNodes\n$Elements\n{}\n", cells);
+  for (int i = 1; i <= cells; ++i) text += fmt::format("{0} 3 0 {0} {1} {2} {3}\n", i, i + 1, i + 11, i + 10);
+  return text + "$EndElements\n";
+}
 
-  const Mesh clockwise = read_mesh(folder / "petsc_square_bin_physnames.msh");
-  EXPECT_NEAR(volume(clockwise, "interior"), 1, 1e-12);
-  expect_facets(clockwise, 5, "bottom", 10, 1);
-  EXPECT_ERROR(clockwise.facets("botom"), "5 (\"bottom\")");
-  EXPECT_ERROR(clockwise.facets(9), "a tag of cells");
+TEST(ParallelGmsh, JoinsPeriodicNodesUnlessToldNotTo) {
+  const auto periodic = [](int cells, const std::string& link) {
+    return quadrilateral_row(cells) + "$Periodic\n1\n1 2 4\n" + link + "$EndPeriodic\n";
+  };
+  for (const char* link : {"2\n4 1\n14 11\n", "Affine 1 0 0 1 0 1 0 0 0 0 1 0 0 0 0 1\n2\n4 1\n14 11\n",
+                           "5\n4 1\n77 78\n2 99\n-1 3\n14 11\n"}) {
+    const Mesh ring = from_text(periodic(3, link));
+    EXPECT_EQ(ring.vertices().global_size(), 6) << link;
+    EXPECT_EQ(count(ring.exterior_facets()), 6) << link;
+  }
+  const std::string coarse = periodic(2, "2\n3 1\n13 11\n");
+  EXPECT_ERROR(from_text(coarse), "typed.msh", "fewer than 3 cells apart", "read_mesh(file, {.periodic = false})");
+  const ScratchDirectory directory;
+  EXPECT_EQ(count(read_mesh(directory.write("open.msh", coarse), {.periodic = false}).exterior_facets()), 6);
+  EXPECT_ERROR(from_text(periodic(3, "3\n4 1\n14 11\n")), "a node number", "$EndPeriodic");
+  expect_warning(periodic(3, "0\n"), "stays open");
+}
 
-  const Mesh cut = read_mesh(folder / "firedrake_square_with_embedded_line.msh");
-  EXPECT_ERROR(cut.exterior_facets(5), "10 interior facets");
-  EXPECT_NEAR(area(cut, cut.exterior_facets()), 4, 1e-12);
+/// The nodes and elements of a text file of version 2.2, as words to edit.
+struct EditedFile {
+  using Record = std::vector<std::string>;
 
-  const Mesh rogue = read_mesh(folder / "firedrake_broken_rogue_point.msh");
-  EXPECT_EQ(rogue.vertices().global_size(), 5);
-  EXPECT_NEAR(volume(rogue), 0.25, 1e-12);
+  explicit EditedFile(const std::filesystem::path& file) {
+    std::istringstream lines(read_text(file));
+    std::string line;
+    for (const auto& [start, records] : {std::pair("$Nodes", &nodes), std::pair("$Elements", &elements)}) {
+      while (std::getline(lines, line) && line != start) {
+      }
+      for (std::getline(lines, line); std::getline(lines, line) && !line.starts_with('$');) {
+        std::istringstream words(line);
+        records->emplace_back(std::istream_iterator<std::string>(words), std::istream_iterator<std::string>());
+      }
+    }
+  }
 
-  const Mesh wire = read_mesh(folder / "meshio_insulated-4.1.msh");
-  EXPECT_NEAR(volume(wire, "wire"), 12.202099292274001, 1e-10);
-  expect_facets(wire, 3, "convection", 21, 18.779325538197973);
+  /// They follow its number, its type and a list of two tags.
+  static std::span<std::string> nodes_of(Record& element) { return std::span(element).subspan(5); }
+
+  std::string text() const {
+    std::string all = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n";
+    for (const auto& [name, records] : {std::pair("Nodes", &nodes), std::pair("Elements", &elements)}) {
+      all += fmt::format("${}\n{}\n", name, records->size());
+      for (const Record& record : *records) all += fmt::format("{}\n", fmt::join(record, " "));
+      all += fmt::format("$End{}\n", name);
+    }
+    return all;
+  }
+
+  std::vector<Record> nodes, elements;
+};
+
+TEST(ParallelGmsh, ReadsCurvedCellsWithAnyNodeNumbersAndReportsAStrayNode) {
+  const auto all_points = [](const Mesh& mesh) {
+    const auto coordinates = mesh.coordinates().read();
+    return world().sum(std::inner_product(coordinates.begin(), coordinates.end(), coordinates.begin(), 0.0));
+  };
+  std::mt19937 random(8);
+  for (const char* name : {"written/plane_3_v2.msh", "written/surface_2_incomplete_v2.msh"}) {
+    EditedFile file(data_file(name));
+    std::ranges::shuffle(file.nodes, random);
+    std::map<std::string, std::string> numbers;
+    for (std::size_t i = 0; auto& node : file.nodes) node[0] = numbers[node[0]] = std::to_string(1000 + 7 * i++);
+    for (auto& element : file.elements) {
+      for (std::string& node : EditedFile::nodes_of(element)) node = numbers[node];
+    }
+    std::ranges::shuffle(file.nodes, random);
+    EXPECT_NEAR(all_points(from_text(file.text())), all_points(read_mesh(data_file(name))), 1e-12);
+
+    file.nodes.push_back({"5", "0", "0", "9"});
+    expect_warning(file.text(), "node 5 is in no cell");
+    file.nodes.back()[0] = "1007";
+    EXPECT_ERROR(from_text(file.text()), "two different points", "1007");
+    file.nodes.back()[0] = "-9223372036854775807";
+    EXPECT_ERROR(from_text(file.text()), "is negative");
+    file.nodes.pop_back();
+    const std::string inner = file.elements.back().back(), cause = "node " + inner + ", which does not exist";
+    std::erase_if(file.nodes, [&](const auto& node) { return node[0] == inner; });
+    EXPECT_ERROR(from_text(file.text()), cause);
+  }
+}
+
+TEST(ParallelGmsh, RefusesATangledCurvedCellByItsNumber) {
+  EditedFile file(data_file("written/plane_3_v2.msh"));
+  auto& cell = *std::ranges::find(file.elements, "21", [](const auto& element) { return element[1]; });
+  (*std::ranges::find(file.nodes, cell.back(), [](const auto& node) { return node[0]; }))[2] = "3";
+  const std::string cause = "cell " + cell[0] + " is tangled";
+  EXPECT_ERROR(from_text(file.text()), cause);
+}
+
+TEST(ParallelGmsh, RefusesACornerThatIsPairedWithANodeOfAnEdge) {
+  EditedFile file(data_file("written/plane_3_v2.msh"));
+  const auto nodes = EditedFile::nodes_of(file.elements.back());
+  EXPECT_ERROR(
+      from_text(fmt::format("{}$Periodic\n1\n1 2 4\n1\n{} {}\n$EndPeriodic\n", file.text(), nodes[0], nodes[4])),
+      "only one is a corner", ".periodic = false");
+}
+
+TEST(ParallelGmsh, TakesCellsThatRunEitherWayRound) {
+  EditedFile file(sample("plate_v22_ascii"));
+  std::mt19937 random(2);
+  for (auto& element : file.elements) {
+    if (random() % 2 == 0) std::ranges::reverse(EditedFile::nodes_of(element));
+  }
+  const Mesh mesh = from_text(file.text());
+  const double size = 1.85608141439331;
+  EXPECT_NEAR(assemble_scalar(Expr(1) * dx(mesh)), size, 1e-11);
+  EXPECT_NEAR(assemble_scalar(dot(SpatialCoordinate(mesh), FacetNormal(mesh)) * ds), 2 * size, 1e-11);
 }
 
 }  // namespace

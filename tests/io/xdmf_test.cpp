@@ -129,6 +129,19 @@ TEST(Xdmf, ReadsShuffledMeshesWithFacetsOnPointsOfTheirOwn) {
   }
 }
 
+TEST(ParallelXdmf, FindsTaggedCellsOfSeveralShapesByTheirCorners) {
+  const std::string points = data_item({0, 0, 1, 0, 1, 1, 0, 1, 3, 0});
+  const Mesh mesh = from_xdmf(xdmf_of(xdmf_grid("Mixed", data_item({5, 0, 1, 2, 3, 4, 1, 4, 2}), "XY", points) +
+                                      xdmf_grid("Mixed", data_item({4, 4, 2, 1, 2, 2, 0, 3, 3, 4, 2, 1, 0, 3}), "XY",
+                                                "<DataItem Reference='//Geometry/DataItem'/>", data_item({7, 9, 8}))));
+  for (int block = 0; block < 2; ++block) {
+    const int tag = mesh.blocks()[block].type == CellType::triangle ? 7 : 8;
+    EXPECT_EQ(mesh.cells(tag)[block].global_size(), 1);
+    EXPECT_EQ(mesh.cells(tag)[1 - block].global_size(), 0);
+  }
+  EXPECT_EQ(count(mesh.exterior_facets(9)), 1);
+}
+
 TEST(ParallelXdmf, SaysHowToChoose) {
   const std::string two_meshes =
       xdmf_of(xdmf_grid("Polyline", data_item({0, 1}), "X", data_item({0, 2}), data_item({1})) +

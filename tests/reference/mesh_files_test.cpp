@@ -2,19 +2,17 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include <weft/base/communicator.hpp>
 #include <weft/forms/elements/reference_element.hpp>
-#include <weft/io/read_mesh.hpp>
 #include <weft/mesh/cell_shape.hpp>
+#include <weft/weft.hpp>
 
 #include "mesh/measures.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/meshes.hpp"
 
 namespace weft::test {
 namespace {
-
-using meshing::Point;
 
 struct Totals {
   void operator+=(const Totals& other) {
@@ -138,10 +136,66 @@ void check_manifest(const std::filesystem::path& folder) {
 
 TEST(ParallelMeshFiles, OfEveryTypeAndOrderHaveTheMeasuresThatGmshFinds) { check_manifest(data_file("written")); }
 
-TEST(ParallelMeshFiles, OfOtherProjectsAgreeWithTheirManifest) {
-  const std::filesystem::path folder = source_directory() / "../shared/reference/public_meshes";
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
-  check_manifest(folder);
+class ParallelPublicMeshes : public testing::Test {
+ protected:
+  static std::filesystem::path folder() { return source_directory() / "../shared/reference/public_meshes"; }
+  static Mesh read(const char* name) { return read_mesh(folder() / name); }
+  static double size_of(const Mesh& mesh, const Measure& measure) { return assemble_scalar(Expr(1) * measure(mesh)); }
+
+  void SetUp() override {
+    if (!std::filesystem::exists(folder())) GTEST_SKIP() << folder() << " is absent";
+  }
+};
+
+TEST_F(ParallelPublicMeshes, AgreeWithTheirManifest) { check_manifest(folder()); }
+
+TEST_F(ParallelPublicMeshes, HaveOneUnknownForPairedNodes) {
+  const Mesh sector = read("mfem_periodic-annulus-sector.msh");
+  EXPECT_NEAR(size_of(sector, dx), 1.5707951876090598, 1e-12);
+  EXPECT_EQ(FunctionSpace(sector, Lagrange(1)).dim(), 20 - 3);  // two edges lie on each straight side
+  EXPECT_EQ(count(sector.exterior_facets()), 3 + 5);
+}
+
+TEST_F(ParallelPublicMeshes, ListTheValidTagsAndMayRunClockwise) {
+  const Mesh mesh = read("petsc_square_bin_physnames.msh");
+  const FunctionSpace V(mesh, Lagrange(1));
+  for (const Tags& wrong : {Tags(99), Tags("botom"), Tags(9)}) {
+    EXPECT_ERROR(size_of(mesh, ds(wrong)), "5 (\"bottom\")");
+    EXPECT_ERROR(DirichletBC(V, 0, wrong), "5 (\"bottom\")");
+  }
+  EXPECT_ERROR(mesh.facets(9), "a tag of cells");
+  EXPECT_NEAR(size_of(mesh, ds("bottom")), 1, 1e-12);
+  EXPECT_NEAR(size_of(mesh, dx), 1, 1e-12);
+  EXPECT_NEAR(assemble_scalar(dot(SpatialCoordinate(mesh), FacetNormal(mesh)) * ds), 2, 1e-12);
+}
+
+TEST_F(ParallelPublicMeshes, TellInteriorFacetsFromExteriorOnes) {
+  const Mesh mesh = read("firedrake_square_with_embedded_line.msh");
+  EXPECT_ERROR(size_of(mesh, ds(5)), "10 interior facets");
+  EXPECT_NEAR(size_of(mesh, dS(5)), 1, 1e-12);
+  EXPECT_NEAR(size_of(mesh, ds), 4, 1e-12);
+}
+
+TEST_F(ParallelPublicMeshes, GiveNoUnknownToAStrayPoint) {
+  const Mesh mesh = read("firedrake_broken_rogue_point.msh");
+  const FunctionSpace V(mesh, Lagrange(1));
+  EXPECT_EQ(V.dim(), 5);
+  const Function u(V);
+  solve(TrialFunction(V) * TestFunction(V) * dx == TestFunction(V) * dx, u);
+  EXPECT_NEAR(assemble_scalar(u * dx), 0.25, 1e-12);
+}
+
+TEST_F(ParallelPublicMeshes, HoldCubicsWhateverTheirNodeNumbers) {
+  for (const char* name : {"firedrake_cube_hex.msh", "petsc_square_quad.msh"}) {
+    const Mesh mesh = shuffled(read(name));
+    const SpatialCoordinate x(mesh);
+    const Expr cubic = pow(0.3 + x[0] - 0.7 * x[1] + 0.4 * x[mesh.dimension() - 1], 3);
+    EXPECT_LT(errornorm(cubic, Function(FunctionSpace(mesh, Lagrange(3))).interpolate(cubic), Norm::L2, dx.degree(4)),
+              1e-12)
+        << name;
+    EXPECT_ERROR(FunctionSpace(mesh, RT(1)), "needs triangles or tetrahedra");
+    EXPECT_ERROR(FunctionSpace(mesh, N1curl(1)), "needs triangles or tetrahedra");
+  }
 }
 
 }  // namespace

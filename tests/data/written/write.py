@@ -1,14 +1,18 @@
-"""Has Gmsh write the .msh files of this folder, and measure them for manifest.json: write.py [--every-format].
+"""Has Gmsh, meshio and DOLFINx write the files of this folder, and Gmsh measure them for manifest.json.
 
-Each mesh takes the next of the four formats, unless all are asked for.
+Usage: write.py [--every-format]. Each Gmsh file takes the next of the four formats, unless all are asked for.
 """
 import itertools
 import json
 import pathlib
 import sys
+import tempfile
 
+import dolfinx
 import gmsh
+import meshio
 import numpy as np
+from mpi4py import MPI
 
 FOLDER = pathlib.Path(__file__).parent
 FORMATS = [(4.1, False), (2.2, True), (4.1, True), (2.2, False)]
@@ -31,7 +35,7 @@ def strip(kinds, rows=1):
     return [(2, surface) for surface in surfaces]
 
 
-def build(shape, kinds, periodic):
+def build(shape, kinds, periodic, overlapping):
     if shape == "line":
         geo.mesh.setTransfiniteCurve(geo.addLine(geo.addPoint(0, 0, 0), geo.addPoint(1, 0, 0)), 4)
     else:
@@ -44,10 +48,13 @@ def build(shape, kinds, periodic):
         side = lambda y: [tag for _, tag in gmsh.model.getEntitiesInBoundingBox(-1, y - 0.1, -1, 9, y + 0.1, 9, dim - 1)]
         mesh.setPeriodic(dim - 1, side(1), side(0), [1, 0, 0, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 1])
     cells = gmsh.model.getEntities(dim)
-    gmsh.model.addPhysicalGroup(dim, [tag for _, tag in cells], 1, "all")
+    members = cells if overlapping else cells[1:]
+    if members:
+        gmsh.model.addPhysicalGroup(dim, [tag for _, tag in members], 1, "all")
     gmsh.model.addPhysicalGroup(dim, [cells[0][1]], 2, "first")
     gmsh.model.addPhysicalGroup(dim - 1, [abs(tag) for _, tag in gmsh.model.getBoundary(cells)], 3, "boundary")
-    gmsh.model.addPhysicalGroup(dim - 1, [gmsh.model.getEntities(dim - 1)[1][1]], 4, "second")
+    if overlapping:
+        gmsh.model.addPhysicalGroup(dim - 1, [gmsh.model.getEntities(dim - 1)[1][1]], 4, "second")
     mesh.generate(dim)
 
 
@@ -103,25 +110,78 @@ def cases():
                 ("plane", "tq", 2, True, True))
 
 
+def make(shape, kinds, order, complete, periodic=False, overlapping=False):
+    """Returns the name and the description of a new mesh."""
+    gmsh.clear()
+    build(shape, kinds, periodic, overlapping)
+    gmsh.option.setNumber("Mesh.SecondOrderIncomplete", not complete)
+    mesh.setOrder(order)
+    bend(shape)
+    name = f"{shape}_{order}" + ("" if complete else "_incomplete") + ("_periodic" if periodic else "")
+    return name, describe(shape, order, periodic)
+
+
+def save(file, version=4.1, binary=False):
+    gmsh.option.setNumber("Mesh.MshFileVersion", version)
+    gmsh.option.setNumber("Mesh.Binary", binary)
+    gmsh.write(str(file))
+
+
 def write_msh():
     formats = itertools.cycle(FORMATS)
-    for shape, kinds, order, complete, periodic in cases():
-        gmsh.clear()
-        build(shape, kinds, periodic)
-        gmsh.option.setNumber("Mesh.SecondOrderIncomplete", not complete)
-        mesh.setOrder(order)
-        bend(shape)
-        name = f"{shape}_{order}" + ("" if complete else "_incomplete") + ("_periodic" if periodic else "")
-        description = describe(shape, order, periodic)
+    for case in cases():
+        name, description = make(*case, overlapping=True)
         for version, binary in FORMATS if "--every-format" in sys.argv else [next(formats)]:
             file = f"{name}_v{int(version)}{'_binary' if binary else ''}.msh"
-            gmsh.option.setNumber("Mesh.MshFileVersion", version)
-            gmsh.option.setNumber("Mesh.Binary", binary)
-            gmsh.write(str(FOLDER / file))
+            save(FOLDER / file, version, binary)
             yield {"file": file} | description
+
+
+def write_by_meshio(file):
+    """One Mixed topology, with the cells and the facets."""
+    with tempfile.NamedTemporaryFile(suffix=".msh") as source:
+        save(source.name)
+        read = meshio.read(source.name, "gmsh")
+    for block in read.cells:
+        if block.type == "wedge18":  # meshio keeps Gmsh's order for these; this is VTK's
+            block.data = block.data[:, [0, 1, 2, 3, 4, 5, 6, 9, 7, 12, 14, 13, 8, 10, 11, 15, 17, 16]]
+    tags = {"tags": read.cell_data["gmsh:physical"]}
+    meshio.write(file, meshio.Mesh(read.points, read.cells, cell_data=tags), data_format="XML")
+
+
+def write_by_dolfinx(file, description):
+    """A grid each for the mesh, the tags of cells and those of facets."""
+    data = dolfinx.io.gmsh.model_to_mesh(gmsh.model, MPI.COMM_SELF, 0, description["geometric_dimension"])
+    all_tags = [data.cell_tags, data.facet_tags]
+    if (description["topological_dimension"], description["geometric_order"]) == (2, 3):  # it cannot write cubic lines
+        all_tags.pop()
+        description["physical_groups"] = [group for group in description["physical_groups"] if group["dimension"] == 2]
+    with dolfinx.io.XDMFFile(MPI.COMM_SELF, file, "w", encoding=dolfinx.io.XDMFFile.Encoding.ASCII) as out:
+        out.write_mesh(data.mesh)
+        for tags in all_tags:
+            out.write_meshtags(tags, data.mesh.geometry)
+
+
+def write_xdmf():
+    meshio._mesh.topological_dimension.setdefault("wedge15", 3)  # its table lacks them
+    for writer, *case in (
+            ("meshio", "plane", "qt", 1, True), ("meshio", "layer", "qt", 1, True), ("meshio", "layer", "qt", 2, True),
+            ("meshio", "layer", "qt", 2, False), ("meshio", "surface", "qt", 2, False),
+            ("meshio", "tetrahedra", "t", 2, True), ("dolfinx", "line", "", 2, True), ("dolfinx", "plane", "qq", 2, True),
+            ("dolfinx", "plane", "qq", 3, True), ("dolfinx", "surface", "tt", 2, True), ("dolfinx", "surface", "tt", 3, True),
+            ("dolfinx", "layer", "qq", 2, True), ("dolfinx", "tetrahedra", "t", 3, True)):
+        name, description = make(*case)
+        file = FOLDER / f"{name}_{writer}.xdmf"
+        if writer == "meshio":
+            write_by_meshio(file)
+        else:
+            write_by_dolfinx(file, description)
+        for group in description["physical_groups"]:
+            group["name"] = ""
+        yield {"file": file.name} | description
 
 
 gmsh.initialize()
 gmsh.option.setNumber("General.Verbosity", 2)
-entries = ",\n".join(json.dumps(entry) for entry in write_msh())
+entries = ",\n".join(json.dumps(entry) for entry in [*write_msh(), *write_xdmf()])
 (FOLDER / "manifest.json").write_text(f'{{"gmsh": "{gmsh.__version__}", "meshes": [\n{entries}\n]}}\n')

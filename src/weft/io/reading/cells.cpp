@@ -77,6 +77,8 @@ void add_curved_cells(MeshArrays& arrays, std::vector<Block> blocks) {
     std::iota(arrays.vertex_numbers.begin(), arrays.vertex_numbers.end(), 0);
   }
   sort_vertices(arrays);
+  if (!arrays.vertex_numbers.empty() && arrays.vertex_numbers[0] < 0)
+    fail("the node number {} is negative", arrays.vertex_numbers[0]);
   NodeTable table(arrays);
   for (Block& block : blocks) arrays.cells.push_back(curved_cells(std::move(block), table, arrays.geometric_dimension));
   table.report_unused();

@@ -78,6 +78,14 @@ bool supplements(const Grid& grid, const Grid& mesh) {
          (grid.topology_node == mesh.topology_node || (has_data && overlaps(grid.topology(), mesh.topology())));
 }
 
+/// Facets do not count, or a grid of tags could pass for larger than its mesh.
+std::pair<int, std::size_t> dimension_and_cells(const Grid& grid) {
+  const int dim = grid.topology().dimension();
+  std::size_t cells = 0;
+  for (const Block& block : grid.topology().blocks_of(dim)) cells += block.numbers.size();
+  return {dim, cells};
+}
+
 }  // namespace
 
 Grid::Grid(const Node& grid, std::string label, bool is_step)
@@ -132,8 +140,7 @@ const Grid& choose_mesh(const std::vector<Grid>& grids, const std::string& name)
     }
     fail("it has no grid \"{}\"; its grids are {}", name, listed(candidates));
   }
-  const Grid& first = *std::ranges::max_element(
-      grids, {}, [](const Grid& grid) { return std::pair(grid.topology().dimension(), grid.topology().size); });
+  const Grid& first = *std::ranges::max_element(grids, {}, dimension_and_cells);
   for (const Grid& grid : grids) {
     if (&grid == &first || !supplements(grid, first)) candidates.push_back(&grid);
   }
