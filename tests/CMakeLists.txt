@@ -46,6 +46,10 @@ foreach(source IN LISTS programs)
   target_link_libraries(${name} PRIVATE weft::weft)
   target_compile_options(${name} PRIVATE -O0)
 endforeach()
+foreach(name checkpoint_job write_vtk_samples)  # for the test meshes
+  target_sources(${name} PRIVATE support/meshes.cpp)
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
 # io/fuzz/run.sh builds the fuzz target with Clang. This gives clang-tidy its flags.
 add_library(fuzz_readers OBJECT EXCLUDE_FROM_ALL io/fuzz/readers.cpp)
 target_link_libraries(fuzz_readers PRIVATE test_support HDF5::HDF5)

@@ -36,6 +36,11 @@ class CheckpointJobs(unittest.TestCase):
             self.assertTrue((self.folder / f"{ranks}.h5").read_bytes() == (self.folder / "3.h5").read_bytes())
         self.run_job(7, "combine", "1.h5", "4.h5")
 
+    def test_nor_on_curved_cells_of_two_shapes(self):
+        self.run_job(3, "create", "3.h5", "hybrid")
+        self.run_job(1, "copy", "3.h5", "1.h5")
+        self.assertTrue((self.folder / "1.h5").read_bytes() == (self.folder / "3.h5").read_bytes())
+
     def test_a_restart_leaves_earlier_output_alone(self):
         self.run_job(3, "series", ".", 1)
         first_step = {file: file.read_bytes() for file in (self.folder / "u_vtu").iterdir()}

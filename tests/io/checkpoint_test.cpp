@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <csignal>
 #include <cstring>
@@ -53,6 +54,7 @@ void expect_same_tags(const Mesh& mesh, const Mesh& original) {
   for (std::size_t i = 0; i < a.facet_groups.size(); ++i) {
     const int width = mesh.dimension();
     EXPECT_EQ(sorted_rows(a.facet_groups[i].vertices, width), sorted_rows(b.facet_groups[i].vertices, width));
+    EXPECT_EQ(sorted_rows(a.facet_groups[i].quadrilaterals, 4), sorted_rows(b.facet_groups[i].quadrilaterals, 4));
   }
 }
 
@@ -63,6 +65,23 @@ Mesh two_triangles(const std::vector<std::int64_t>& vertices = {0, 1, 3, 0, 3, 2
                .cells = {{CellType::triangle, vertices, {std::int64_t{1} << 40, 7}}},
                .cell_groups = {{-3, "a/b \"é\"", {7}}, {2, "", {}}},
                .facet_groups = {{5, "inlet", {0, 2}}}});
+}
+
+Point bent(const Point& p) { return {p[0] + p[1] * p[1] / 5, p[1], p[2] + p[0] * p[1] / 3}; }
+
+/// Each cell's number and the bits of its nodes' coordinates.
+std::vector<std::vector<std::int64_t>> cell_positions(const Mesh& mesh, int block) {
+  const op2::Map& nodes = mesh.blocks()[block].nodes;
+  const auto coordinates = mesh.coordinates().read_with_ghosts();
+  const int dim = mesh.geometric_dimension();
+  std::vector<std::int64_t> rows;
+  for (std::int32_t cell = 0; cell < nodes.from().size(); ++cell) {
+    rows.push_back(mesh.cell_numbers(block)[cell]);
+    for (const std::int32_t node : nodes.row(cell)) {
+      for (int i = 0; i < dim; ++i) rows.push_back(std::bit_cast<std::int64_t>(coordinates[node * dim + i]));
+    }
+  }
+  return sorted_rows(rows, 1 + nodes.arity() * dim);
 }
 
 class ParallelCheckpoint : public testing::Test {
@@ -95,6 +114,24 @@ class ParallelCheckpoint : public testing::Test {
     for (const std::string& name : saved.function_names()) saved.function(name);
   }
 
+  /// Loads onto the saved mesh, which has another partition, and onto the original.
+  void expect_round_trip(const Mesh& original, const std::vector<Element>& elements) const {
+    std::vector<Function> functions;
+    functions.reserve(elements.size());
+    for (const Element& element : elements) functions.push_back(random_function(original, element, to_string(element)));
+    write_checkpoint(file, {.functions = functions});
+    const Checkpoint saved(file);
+    expect_same_tags(saved.mesh(), original);
+    EXPECT_EQ(saved.mesh().is_periodic(), original.is_periodic());
+    for (int block = 0; block < std::ssize(original.blocks()); ++block)
+      EXPECT_TRUE(cell_positions(saved.mesh(), block) == cell_positions(original, block));
+    for (const Function& function : functions) {
+      const Function expected = random_function(saved.mesh(), function.space().element());
+      EXPECT_TRUE(same_bits(saved.function(function.name()), expected)) << function.name();
+      EXPECT_TRUE(same_bits(saved.function(function.name(), original), function)) << function.name();
+    }
+  }
+
   const ScratchDirectory scratch;
   const fs::path file = scratch.path() / "state.h5";
   const Mesh mesh = unit_square(3, 2);
@@ -106,39 +143,50 @@ TEST_F(ParallelCheckpoint, KeepsEveryBitOfEveryElementOnAnotherPartition) {
   meshes.push_back(two_triangles());
   meshes.push_back(read_mesh(data_file("fem/meshes/plate_two_groups.msh")));
   for (const Mesh& original : meshes) {
-    const std::vector elements{Lagrange(1),
-                               Lagrange(2, {2, 3}),
-                               Lagrange(5),
-                               Lagrange(4, {}, NodeSpacing::equispaced),
-                               Lagrange(1) * Lagrange(1),
-                               Lagrange(3, {2}) * Lagrange(1) * Lagrange(4)};
-    std::vector<Function> functions;
-    functions.reserve(elements.size());
-    for (const Element& element : elements) functions.push_back(random_function(original, element, to_string(element)));
-    write_checkpoint(file, {.functions = functions});
-    const Checkpoint saved(file);
-    expect_same_tags(saved.mesh(), original);
-    for (const Function& function : functions) {
-      const Function expected = random_function(saved.mesh(), function.space().element());
-      EXPECT_TRUE(same_bits(saved.function(function.name()), expected)) << function.name();
-      EXPECT_TRUE(same_bits(saved.function(function.name(), original), function)) << function.name();
-    }
+    expect_round_trip(original,
+                      {Lagrange(1), Lagrange(2, {2, 3}), Lagrange(5), Lagrange(4, {}, NodeSpacing::equispaced),
+                       Lagrange(1) * Lagrange(1), Lagrange(3, {2}) * Lagrange(1) * Lagrange(4), Real()});
   }
 }
 
 TEST_F(ParallelCheckpoint, KeepsDiscontinuousAndVectorElements) {
-  for (const Mesh& mesh : {unit_meshes()[1], unit_meshes()[2]}) {
-    const std::vector<Element> elements{DG(0), DG(3, {2}), BDM(2), N1curl(3), RT(2) * DG(1) * Lagrange(2)};
-    std::vector<Function> functions;
-    functions.reserve(elements.size());
-    for (const Element& element : elements) functions.push_back(random_function(mesh, element, to_string(element)));
-    write_checkpoint(file, {.functions = functions});
-    const Checkpoint saved(file);
-    for (const Element& element : elements) {
-      EXPECT_TRUE(same_bits(saved.function(to_string(element)), random_function(saved.mesh(), element)))
-          << to_string(element);
-    }
+  for (const Mesh& original : {unit_meshes()[1], unit_meshes()[2], mapped(unit_meshes()[1], 2, 3, bent),
+                               shuffled(unit_square(3, 3, {.periodic = {true, true}}))}) {
+    expect_round_trip(original, {DG(0), DG(3, {2}), BDM(2), N1curl(3), RT(2) * DG(1) * Lagrange(2)});
   }
+}
+
+TEST_F(ParallelCheckpoint, KeepsProductMixedCurvedAndPeriodicMeshes) {
+  using enum CellType;
+  const auto sheared = [](const Point& p) { return Point{p[0] + p[1] * p[1] / 5, p[1], p[2]}; };
+  for (const Mesh& original : {shuffled(unit_cube(2, 1, 2, {hexahedron})), shuffled(unit_cube(1, 2, 2, {prism})),
+                               hybrid(quadrilateral, 3), mapped(hybrid(hexahedron, 2), 3, 3, bent),
+                               mapped(hybrid(prism, 2), 2, 3, bent), mapped(hybrid(quadrilateral, 2), 1, 3, bent),
+                               mapped(unit_interval(2), 3, 3, bent), unit_interval(3, {.periodic = {true}}),
+                               mapped(shuffled(unit_cube(3, 1, 3, {prism, {true, false, true}})), 2, 3, sheared)}) {
+    expect_round_trip(original, {Lagrange(1), Lagrange(4, {2}), DG(2), Quadrature(3, {2}), Real({3}),
+                                 Real() * Lagrange(3) * Quadrature(1) * Real({2})});
+  }
+}
+
+TEST_F(ParallelCheckpoint, TellsMeshesApartByTheirGeometry) {
+  const Mesh curved = mapped(mesh, 2, 2, bent);
+  const Function v = random_function(curved, Lagrange(3));
+  write_checkpoint(file, {.functions = {v}});
+  const Checkpoint saved(file);
+  EXPECT_ERROR(saved.check_mesh(mesh, {.allow_moved_mesh = true}), "different mesh", "of degree 2", "of degree 1");
+  EXPECT_ERROR(saved.check_mesh(mapped(mesh, 2, 3, bent), {.allow_moved_mesh = true}), "in 2D", "in 3D");
+  const Mesh moved = mapped(mesh, 2, 2, bent);
+  for (double& x : moved.coordinates().write()) x += std::abs(x - 0.25) < 1e-9 ? 0.01 : 0;  // at no vertex
+  EXPECT_ERROR(saved.check_mesh(moved), "by up to 0.01;");
+  EXPECT_TRUE(same_bits(saved.function("u", moved, {.allow_moved_mesh = true}), random_function(moved, Lagrange(3))));
+
+  MeshArrays joined = curved.slice();
+  joined.is_joined = true;
+  EXPECT_ERROR(saved.check_mesh(Mesh::from_slices(joined), {.allow_moved_mesh = true}), "in 2D)", "in 2D, periodic)");
+  write_checkpoint(file, {.mesh = curved});  // HDF5 edits no file that is open
+  set_integer("/mesh", "geometry_degree", 9);
+  EXPECT_ERROR(read_mesh(file), "degree 9");
 }
 
 TEST_F(ParallelCheckpoint, SavesAndLoadsViews) {
@@ -316,8 +364,8 @@ TEST_F(ParallelCheckpoint, RefusesOtherFilesWithoutNoise) {
   for (const std::size_t size : {std::size_t{100}, whole.size() / 2, whole.size() - 3000}) {
     EXPECT_ERROR(Checkpoint(scratch.write("cut.h5", whole.substr(0, size))), "cut.h5", "truncated");
   }
-  set_integer("/", "weft_checkpoint_version", 2);
-  EXPECT_ERROR(Checkpoint(file), "format version 2", "formats 1 to 1");
+  set_integer("/", "weft_checkpoint_version", 3);
+  EXPECT_ERROR(Checkpoint(file), "format version 3", "formats 1 to 2");
   edit([](hid_t opened) { H5Adelete(opened, "weft_checkpoint_version"); });
   EXPECT_ERROR(Checkpoint(file), "not a checkpoint of Weft");
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
@@ -399,6 +447,30 @@ TEST_F(ParallelCheckpoint, OpensFormatOne) {
       EXPECT_NEAR(values[2], 1 + x - y * y * y, 1e-13);
     }
   }
+}
+
+// Nor this one. Its mesh is a ring of six prisms along x, with a layer of hexahedra beside it, bent along y.
+TEST_F(ParallelCheckpoint, OpensFormatTwo) {
+  const Checkpoint saved(data_file("checkpoints/format2.h5"));
+  const Mesh ring = saved.mesh();
+  EXPECT_TRUE(ring.is_periodic());
+  EXPECT_EQ(ring.geometry_degree(), 2);
+  ASSERT_EQ(ring.blocks().size(), 2);
+  const MeshArrays arrays = ring.slice();
+  EXPECT_EQ(ring.facet_tags()[0].name, "floor");
+  EXPECT_EQ(sorted_rows(arrays.facet_groups[0].vertices, 3).size(), 6);
+  EXPECT_EQ(sorted_rows(arrays.facet_groups[0].quadrilaterals, 4).size(), 3);
+  const Function w = saved.function("w"), q = saved.function("q");
+  EXPECT_EQ(w.space().element(), Lagrange(4) * Real({2}));
+  for (const auto& [x, y, z] : {Point{0.1, 0.2, 0.35}, Point{2.6, 0.7, 0.45}, Point{1.3, 1.6, 0.8}}) {
+    const std::vector<double> values = w.at({x, y, z + y * y / 5});
+    EXPECT_NEAR(values[0], x * (3 - x) * std::pow(y - 2 * z, 2), 1e-12);
+    EXPECT_NEAR(values[1], 7, 1e-13);
+    EXPECT_NEAR(values[2], -1, 1e-13);
+  }
+  const SpatialCoordinate x(ring);
+  EXPECT_EQ(q.space().element(), Quadrature(2));
+  EXPECT_LT(assemble_scalar(pow(q - (x[0] + 2 * x[1] + 4 * x[2]), 2) * dx), 1e-24);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The jobs of checkpoint_jobs_test.py. Each ends with an error if what it loads is not what was saved.
 //
-//   checkpoint_job create FILE MESH      saves fields of seeded random values
+//   checkpoint_job create FILE MESH      saves fields of seeded random values, on a mesh file or on "hybrid"
 //   checkpoint_job copy FROM TO          loads them with their mesh, and saves them again
 //   checkpoint_job combine FILE OTHER    loads fields of one file onto the mesh of another
 //   checkpoint_job series FOLDER STEPS   goes on from the folder's checkpoint, if any; the field is the step's number
@@ -10,6 +10,8 @@
 
 #include <algorithm>
 #include <iostream>
+
+#include "support/meshes.hpp"
 
 namespace {
 
@@ -21,7 +23,8 @@ void require(bool holds, const std::string& statement) {
 
 std::vector<Function> fields(const Mesh& mesh) {
   return {Function(FunctionSpace(mesh, Lagrange(3)), "cubic").randomise(1),
-          Function(FunctionSpace(mesh, Lagrange(2, {3}) * Lagrange(1) * Lagrange(5)), "mixed").randomise(2)};
+          Function(FunctionSpace(mesh, mesh.is_affine() ? RT(2) * N1curl(2) : DG(2)), "jumping").randomise(3),
+          Function(FunctionSpace(mesh, Lagrange(2, {3}) * Real() * Quadrature(2) * Lagrange(5)), "mixed").randomise(2)};
 }
 
 std::vector<Function> checked_fields(const Checkpoint& saved, const Mesh& mesh) {
@@ -58,7 +61,9 @@ int main(int argc, char** argv) {
   const Runtime runtime(argc, argv);
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.at(0) == "create") {
-    const Mesh mesh = read_mesh(words.at(2));
+    const auto bend = [](const Point& p) { return Point{p[0] + p[1] * p[1] / 5, p[1], p[2]}; };
+    const Mesh mesh =
+        words.at(2) == "hybrid" ? test::mapped(test::hybrid(CellType::hexahedron, 3), 3, 3, bend) : read_mesh(words[2]);
     write_checkpoint(words.at(1), {.functions = fields(mesh), .time = 0.1});
   } else if (words[0] == "copy") {
     const Checkpoint saved(words.at(1));

@@ -1,42 +1,114 @@
 #include <weft/io/checkpoint/entity_kind.hpp>
 
 #include <weft/base/cache.hpp>
+#include <weft/base/fail.hpp>
+#include <weft/forms/spaces/layout.hpp>
+#include <weft/mesh/number_index.hpp>
 
 #include <algorithm>
-#include <array>
 
 namespace weft::checkpointing {
+namespace {
 
-std::string simplex_name(int dim) { return std::array{"point", "interval", "triangle", "tetrahedron"}.at(dim); }
+/// The numbers of a cell's entities that have a shape.
+std::vector<int> entities_shaped(CellType cell, CellType shape) {
+  std::vector<int> found;
+  for (int local = 0; local < std::ssize(entity_vertices(cell, dimension(shape))); ++local) {
+    if (entity_type(cell, dimension(shape), local) == shape) found.push_back(local);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<CellType> entity_shapes(const std::vector<CellType>& cells, int dim) {
+  std::vector<CellType> shapes;
+  for (const CellType cell : cells) {
+    for (int local = 0; local < std::ssize(entity_vertices(cell, dim)); ++local)
+      shapes.push_back(entity_type(cell, dim, local));
+  }
+  meshing::sort_unique(shapes);
+  return shapes;
+}
+
+std::vector<CellType> cell_types(const Mesh& mesh) {
+  std::vector<CellType> types(mesh.blocks().size());
+  std::ranges::transform(mesh.blocks(), types.begin(), &CellBlock::type);
+  return types;
+}
 
 std::vector<EntityKind> EntityKind::all(const Mesh& mesh) {
   std::vector<EntityKind> kinds;
-  kinds.reserve(mesh.dimension() + mesh.blocks().size());
-  for (int dim = 0; dim < mesh.dimension(); ++dim) kinds.push_back(of_dimension(mesh, dim));
-  for (int block = 0; block < std::ssize(mesh.blocks()); ++block) kinds.push_back(of_block(mesh, block));
+  for (int dim = 0; dim <= mesh.dimension(); ++dim) {
+    for (const CellType shape : entity_shapes(cell_types(mesh), dim)) kinds.emplace_back(mesh, shape);
+  }
   return kinds;
 }
 
-std::string EntityKind::name() const { return is_cell() ? std::string(weft::name(cell_type())) : simplex_name(dim_); }
+std::pair<CellType, int> EntityKind::example() const {
+  for (const CellBlock& block : mesh_.blocks()) {
+    const std::vector<int> locals = entities_shaped(block.type, shape_.value_or(block.type));
+    if (!locals.empty()) return {block.type, locals[0]};
+  }
+  fail("the mesh has no {}", name());
+}
 
-std::int32_t EntityKind::owned_count() const {
-  return (is_cell() ? mesh_.blocks()[block_].cells : mesh_.entities(dim_).set).size();
+// For the whole mesh, the first block that has a cell here.
+int EntityKind::cell_block() const {
+  const auto is_wanted = [&](const CellBlock& block) { return shape_ ? block.type == shape_ : block.cells.size() > 0; };
+  return static_cast<int>(std::ranges::find_if(mesh_.blocks(), is_wanted) - mesh_.blocks().begin());
 }
 
 const FileOrder& EntityKind::order() const {
-  return mesh_.cache().get<FileOrder>(name(), [&] {
-    if (is_cell()) return FileOrder(mesh_.cell_numbers(block_), 1);
-    const std::span<const std::int64_t> numbers = mesh_.vertex_numbers();
-    if (dim_ == 0) return FileOrder(numbers.first(owned_count()), 1);
-    const std::size_t width = dim_ + 1;
-    std::vector<std::int64_t> keys(owned_count() * width);
-    for_each_owned([&](int b, std::int32_t cell, int local, std::int32_t entity) {
-      const CellBlock& block = mesh_.blocks()[b];
-      std::ranges::transform(entity_vertices(block.type, dim_)[local], &keys[entity * width],
-                             [&](int corner) { return numbers[block.vertices.row(cell)[corner]]; });
-    });
-    return FileOrder(keys, dim_ + 1);
+  return mesh_.cache().get<FileOrder>(name(), [&] { return make_order(); });
+}
+
+FileOrder EntityKind::make_order() const {
+  std::vector<std::int64_t> keys;
+  if (!shape_) {
+    for_each_owned([&](const EntityInCell&, std::int32_t) { keys.push_back(0); });
+    return {keys, 1};
+  }
+  if (is_cell()) return {mesh_.cell_numbers(cell_block()), 1};
+  const std::span<const std::int64_t> numbers = mesh_.vertex_numbers();
+  const int dim = dimension();
+  if (dim == 0) return {numbers.first(mesh_.vertices().size()), 1};
+  const auto& symmetries = meshing::symmetries(*shape_);
+  for_each_owned([&](const EntityInCell& entity, std::int32_t) {
+    const CellBlock& block = mesh_.blocks()[entity.block];
+    const std::vector<int>& corners = entity_vertices(block.type, dim)[entity.local];
+    for (const int k : symmetries[entity.orientation])
+      keys.push_back(numbers[block.vertices.row(entity.cell)[corners[k]]]);
   });
+  return {keys, vertex_count(*shape_)};
+}
+
+void EntityKind::for_each_owned(const std::function<void(const EntityInCell&, std::int32_t row)>& visit) const {
+  if (is_cell()) {
+    const int block = cell_block();
+    const std::int32_t count = (shape_ ? mesh_.blocks()[block].cells : layout_of(mesh_, Real()).nodes).size();
+    for (std::int32_t cell = 0; cell < count; ++cell) visit({block, cell, 0, 0}, cell);
+    return;
+  }
+  const int dim = dimension();
+  const Entities& entities = mesh_.entities(dim);
+  const std::span<const std::int64_t> numbers = mesh_.vertex_numbers();
+  std::vector<bool> seen(entities.set.size());
+  std::int32_t visited = 0;
+  for (int block = 0; const op2::Map& map : entities.from_cells) {
+    const meshing::CellRows rows(mesh_.blocks()[block].type, mesh_.blocks()[block].vertices.values());
+    const std::vector<int> locals = entities_shaped(rows.type, *shape_);
+    for (std::int32_t cell = 0, cells = rows.size(); cell < cells; ++cell) {
+      for (const int local : locals) {
+        const std::int32_t entity = map.row(cell)[local];
+        if (entity >= std::ssize(seen) || seen[entity]) continue;
+        seen[entity] = true;
+        const int orientation = rows.is_sorted || dim == 0 ? 0 : rows.orientation(cell, dim, local, numbers);
+        visit({block, cell, local, orientation}, dim == 0 ? entity : visited++);
+      }
+    }
+    ++block;
+  }
 }
 
 }  // namespace weft::checkpointing

@@ -3,62 +3,61 @@
 #include <weft/io/checkpoint/file_order.hpp>
 #include <weft/mesh/mesh.hpp>
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace weft::checkpointing {
 
+/// An entity, as one of the cells that have it sees it.
+struct EntityInCell {
+  int block;
+  std::int32_t cell;
+  int local;        ///< its number within the cell
+  int orientation;  ///< the symmetry that lists its vertices as all cells agree to
+};
+
 /// The entities of a mesh that have one shape. In a file each is a row of the arrays that are called after the shape.
 class EntityKind {
  public:
-  /// The entities of a dimension below that of the cells.
-  static EntityKind of_dimension(const Mesh& mesh, int dim) { return {mesh, dim, -1}; }
-  static EntityKind of_block(const Mesh& mesh, int block) { return {mesh, mesh.dimension(), block}; }
+  /// Some of the mesh's cells, or of their parts, have that shape.
+  EntityKind(Mesh mesh, CellType shape) : mesh_(std::move(mesh)), shape_(shape) {}
+
+  /// In the order of CellType.
   static std::vector<EntityKind> all(const Mesh& mesh);
 
-  int dimension() const { return dim_; }
-  std::string name() const;
+  /// One entity that stands for all cells, and so holds the values of Real.
+  static EntityKind whole(const Mesh& mesh) { return EntityKind(mesh); }
 
-  /// The type of some cell that has such entities.
-  CellType cell_type() const { return mesh_.blocks()[is_cell() ? block_ : 0].type; }
+  std::optional<CellType> shape() const { return shape_; }
+  int dimension() const { return shape_ ? weft::dimension(*shape_) : mesh_.dimension(); }
+  std::string name() const { return std::string(shape_ ? weft::name(*shape_) : "mesh"); }
+
+  /// The type of some cell that has such an entity, and that entity's number within it.
+  std::pair<CellType, int> example() const;
 
   /// Cells go by their numbers, and other entities by their vertices'. Kept by the mesh. Collective.
   const FileOrder& order() const;
 
-  /// Calls `visit(block, cell, entity within the cell, local index)` once for each entity that this rank owns.
-  /// Collective.
-  template <class Visitor>
-  void for_each_owned(const Visitor& visit) const {
-    if (is_cell()) {
-      for (std::int32_t cell = 0, cells = owned_count(); cell < cells; ++cell) visit(block_, cell, 0, cell);
-      return;
-    }
-    std::vector<bool> seen(owned_count());
-    for (int block = 0; const op2::Map& map : mesh_.entities(dim_).from_cells) {
-      for (std::int32_t cell = 0, cells = map.from().size(); cell < cells; ++cell) {
-        for (int local = 0; local < map.arity(); ++local) {
-          const std::int32_t entity = map.row(cell)[local];
-          if (entity >= std::ssize(seen) || seen[entity]) continue;
-          seen[entity] = true;
-          visit(block, cell, local, entity);
-        }
-      }
-      ++block;
-    }
-  }
-
-  /// Collective.
-  std::int32_t owned_count() const;
+  /// Visits each entity that this rank owns, and says which of the local rows of order() it is. Cells and vertices
+  /// have their local indices for that. Collective.
+  void for_each_owned(const std::function<void(const EntityInCell&, std::int32_t row)>& visit) const;
 
  private:
-  EntityKind(Mesh mesh, int dim, int block) : mesh_(std::move(mesh)), dim_(dim), block_(block) {}
-  bool is_cell() const { return block_ >= 0; }
+  explicit EntityKind(Mesh mesh) : mesh_(std::move(mesh)) {}
+
+  bool is_cell() const { return dimension() == mesh_.dimension(); }
+  int cell_block() const;
+  FileOrder make_order() const;
 
   Mesh mesh_;
-  int dim_, block_;
+  std::optional<CellType> shape_;
 };
 
-/// What a file calls the simplex of a dimension from 0 to 3.
-std::string simplex_name(int dim);
+/// The shapes that the entities of one dimension have in cells of these types, in the order of CellType.
+std::vector<CellType> entity_shapes(const std::vector<CellType>& cells, int dim);
+
+std::vector<CellType> cell_types(const Mesh& mesh);
 
 }  // namespace weft::checkpointing

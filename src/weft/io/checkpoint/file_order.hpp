@@ -9,7 +9,7 @@
 namespace weft::checkpointing {
 
 /// Moves rows between the ranks that own them and the slices of a file, where they go by increasing keys, whatever the
-/// partition. All but size() is collective.
+/// partition. All but the sizes is collective.
 class FileOrder {
  public:
   /// `keys` has shape (local rows, key_width). Keys are compared entry by entry, and no two on any ranks are equal.
@@ -17,6 +17,7 @@ class FileOrder {
 
   /// The rows of all ranks together.
   std::int64_t size() const { return size_; }
+  std::size_t local_size() const { return local_rows_.values.size(); }
 
   template <class T>
   std::vector<T> to_file(const std::vector<T>& local, int width) const {

@@ -7,7 +7,7 @@ namespace weft::checkpointing {
 namespace {
 
 constexpr const char* version_attribute = "weft_checkpoint_version";
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t format_version = 2;
 constexpr const char* scalars_path = "/scalars";
 
 void check_format(const hdf5::Reader& file) {

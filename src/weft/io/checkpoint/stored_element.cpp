@@ -19,31 +19,29 @@ std::string spacing_name(NodeSpacing spacing) {
   fail("there is no node spacing {}", static_cast<int>(spacing));
 }
 
-/// The nodes inside an entity in its own reference coordinates, with shape (nodes, dimension of the entity). Every
-/// entity of a kind has the same, or neighbouring cells would disagree.
+/// The nodes inside an entity in its own reference coordinates, with shape (nodes, dimension of the entity).
 std::vector<double> node_points(const EntityKind& kind, ScalarElement element) {
-  const ReferenceElement& reference = ReferenceElement::get(kind.cell_type(), element);
-  const std::span<const int> corners = entity_vertices(kind.cell_type(), kind.dimension())[0];
-  std::vector<double> points;
-  for (const int node : reference.entity_nodes(kind.dimension(), 0)) {
-    for (const int corner : corners.subspan(1)) {
-      points.push_back(reference.nodes()[node * dimension(kind.cell_type()) + corner - 1]);
-    }
-  }
-  return points;
+  const std::optional<CellType> shape = kind.shape();
+  if (!shape || shape == CellType::point) return {};
+  const ReferenceElement& reference = ReferenceElement::get(*shape, element);
+  return meshing::take_rows(std::vector(reference.nodes().begin(), reference.nodes().end()), kind.dimension(),
+                            reference.entity_nodes(kind.dimension(), 0));
 }
 
 /// Moments lie nowhere, so each is known by its basis function: component j at a point of its own, for each j.
 std::vector<double> basis_samples(const EntityKind& kind, ScalarElement element) {
   constexpr std::array points{0.21, 0.13, 0.37, 0.43, 0.29, 0.11, 0.07, 0.53, 0.19};
-  const std::vector<int>& nodes = ReferenceElement::get(kind.cell_type(), element).entity_nodes(kind.dimension(), 0);
-  const int dim = dimension(kind.cell_type());
+  const auto [cell, local] = kind.example();
+  const std::vector<int>& nodes = ReferenceElement::get(cell, element).entity_nodes(kind.dimension(), local);
+  const int dim = dimension(cell);
   std::vector<double> samples(nodes.size() * dim);
   for (element.axis = 0; element.axis < dim; ++element.axis) {
     const std::vector<double> values =
-        ReferenceElement::get(kind.cell_type(), element).evaluate(std::span(points).subspan(3 * element.axis, dim));
+        ReferenceElement::get(cell, element).evaluate(std::span(points).subspan(3 * element.axis, dim));
     for (std::size_t k = 0; k < nodes.size(); ++k) samples[k * dim + element.axis] = values[nodes[k]];
   }
+  // The last bits depend on how many threads Basix's linear algebra had, and must not make files differ.
+  for (double& sample : samples) sample = std::ldexp(static_cast<double>(std::llround(std::ldexp(sample, 32))), -32);
   return samples;
 }
 
@@ -55,24 +53,31 @@ std::string nodes_attribute(const EntityKind& kind) { return kind.name() + "_nod
 
 }  // namespace
 
+std::vector<EntityKind> kinds_with_nodes(const Mesh& mesh, ScalarElement element) {
+  if (element.family == Family::real) return {EntityKind::whole(mesh)};
+  std::vector<EntityKind> kinds = EntityKind::all(mesh);
+  std::erase_if(kinds, [&](const EntityKind& kind) { return nodes_inside(kind, element) == 0; });
+  return kinds;
+}
+
 int nodes_inside(const EntityKind& kind, ScalarElement element) {
-  return static_cast<int>(ReferenceElement::get(kind.cell_type(), element).entity_nodes(kind.dimension(), 0).size());
+  const auto [cell, local] = kind.example();
+  return static_cast<int>(ReferenceElement::get(cell, element).entity_nodes(kind.dimension(), local).size());
 }
 
 hdf5::Attributes describe(ScalarElement element, const Mesh& mesh) {
   const auto [degree, spacing, family, axis] = element;  // names every member, so that a new one cannot go unsaved
   hdf5::Attributes attributes{
       {"family", name(family)}, {"degree", std::int64_t{degree}}, {"spacing", spacing_name(spacing)}};
-  for (const EntityKind& kind : EntityKind::all(mesh)) {
-    if (nodes_inside(kind, element) > 0) attributes.emplace_back(nodes_attribute(kind), node_marks(kind, element));
-  }
+  for (const EntityKind& kind : kinds_with_nodes(mesh, element))
+    attributes.emplace_back(nodes_attribute(kind), node_marks(kind, element));
   return attributes;
 }
 
 ScalarElement stored_element(const hdf5::Reader& file, const std::string& path) {
   const std::string family = file.text(path, "family");
-  constexpr std::array families{Family::lagrange, Family::discontinuous, Family::raviart_thomas,
-                                Family::brezzi_douglas_marini, Family::nedelec};
+  constexpr std::array families{Family::lagrange,       Family::discontinuous,         Family::quadrature, Family::real,
+                                Family::raviart_thomas, Family::brezzi_douglas_marini, Family::nedelec};
   const auto* const named = std::ranges::find_if(families, [&](Family known) { return name(known) == family; });
   if (named == families.end()) fail("this version of Weft does not know the element family '{}'", family);
   const std::string spacing = file.text(path, "spacing");
@@ -88,8 +93,8 @@ std::vector<int> stored_node_order(const hdf5::Reader& file, const std::string& 
                                    const EntityKind& kind) {
   const std::vector<double> ours = node_marks(kind, element),
                             stored = file.numbers<double>(path, nodes_attribute(kind));
-  const int nodes = nodes_inside(kind, element),
-            dim = element.is_nodal() ? kind.dimension() : dimension(kind.cell_type());
+  const int nodes = nodes_inside(kind, element);
+  const std::size_t dim = ours.size() / nodes;
   const double tolerance = element.is_nodal() ? 1e-12 : 1e-9;
   const auto coincide = [&](int our_node, int stored_node) {
     return std::ranges::equal(std::span(ours).subspan(our_node * dim, dim),

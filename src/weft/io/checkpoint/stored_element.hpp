@@ -8,6 +8,9 @@
 // The groups in /elements of a checkpoint. Nothing here communicates.
 namespace weft::checkpointing {
 
+/// The entities that have some of an element's nodes inside.
+std::vector<EntityKind> kinds_with_nodes(const Mesh& mesh, ScalarElement element);
+
 /// How many nodes of an element lie inside each entity of a kind.
 int nodes_inside(const EntityKind& kind, ScalarElement element);
 

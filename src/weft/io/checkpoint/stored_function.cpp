@@ -24,15 +24,19 @@ std::vector<std::int32_t> unknowns_on(const EntityKind& kind, const FunctionSpac
   const ScalarElement element = field.element().fields[0].scalar;
   const int components = field.element().fields[0].copies();
   const std::size_t width = nodes_inside(kind, element) * components;
-  std::vector<const ReferenceElement*> references;
-  for (const CellBlock& block : field.mesh().blocks())
-    references.push_back(&ReferenceElement::get(block.type, element));
-  auto unknowns = large_vector<std::int32_t>(kind.owned_count() * width);
-  kind.for_each_owned([&](int block, std::int32_t cell, int local, std::int32_t entity) {
-    std::int32_t* next = &unknowns[entity * width];
-    for (const int node : references[block]->entity_nodes(kind.dimension(), local)) {
+  using NodeOrders = std::vector<std::vector<int>>;  // by orientation
+  std::vector<std::vector<NodeOrders>> nodes;        // by block, and by entity within a cell
+  for (const CellBlock& block : field.mesh().blocks()) {
+    std::vector<NodeOrders>& orders = nodes.emplace_back(entity_vertices(block.type, kind.dimension()).size());
+    for (int local = 0; local < std::ssize(orders); ++local)
+      orders[local] = ReferenceElement::get(block.type, element).oriented_nodes(kind.dimension(), local);
+  }
+  auto unknowns = large_vector<std::int32_t>(kind.order().local_size() * width);
+  kind.for_each_owned([&](const EntityInCell& entity, std::int32_t row) {
+    std::int32_t* next = &unknowns[row * width];
+    for (const int node : nodes[entity.block][entity.local][entity.orientation]) {
       for (int c = 0; c < components; ++c)
-        *next++ = field.layout().unknown(block, cell, field.first_component() + c, node);
+        *next++ = field.layout().unknown(entity.block, entity.cell, field.first_component() + c, node);
     }
   });
   return unknowns;
@@ -41,8 +45,7 @@ std::vector<std::int32_t> unknowns_on(const EntityKind& kind, const FunctionSpac
 void store_values(hdf5::Writer& file, const std::string& path, const FunctionSpace& space,
                   const op2::View<const double>& values) {
   const Field& field = space.element().fields[0];
-  for (const EntityKind& kind : EntityKind::all(space.mesh())) {
-    if (nodes_inside(kind, field.scalar) == 0) continue;
+  for (const EntityKind& kind : kinds_with_nodes(space.mesh(), field.scalar)) {
     const std::vector<std::int32_t> unknowns = unknowns_on(kind, space);
     auto rows = large_vector<double>(unknowns.size());
     std::ranges::transform(unknowns, rows.begin(), [&](std::int32_t unknown) { return values[unknown]; });
@@ -102,8 +105,7 @@ void LoadedFunction::add_field(const hdf5::Reader& file, const std::string& path
   const ScalarElement scalar = stored_element(file, description);
   const int field = static_cast<int>(element_.fields.size());
   element_.fields.push_back({scalar, stored_shape(file, path)});
-  for (const EntityKind& kind : EntityKind::all(mesh)) {
-    if (nodes_inside(kind, scalar) == 0) continue;
+  for (const EntityKind& kind : kinds_with_nodes(mesh, scalar)) {
     pieces_.push_back({path + "/" + kind.name(), kind, field, stored_node_order(file, description, scalar, kind)});
   }
 }
