@@ -100,6 +100,35 @@ TEST_F(ParallelVtkWriter, WritesEveryShapeAndDegreeInOneFile) {
   }
 }
 
+TEST_F(ParallelVtkWriter, StretchesNoCellAcrossAPeriodicMesh) {
+  const Function f(FunctionSpace(unit_square(3, 4, {.periodic = {true, true}}), Lagrange(1)), "f");
+  const auto wave = [](double x, double y) { return x * (1 - x) + y * y * (1 - y); };
+  const fs::path file = scratch.path() / "torus.vtu";
+  VtkWriter(file).write({f.interpolate([&](const Point& p) { return wave(p[0], p[1]); })});
+  EXPECT_NEAR(area(file), 1, 1e-13);
+  expect_array(file, "f", [&](double x, double y) { return Numbers{wave(x, y)}; });
+}
+
+TEST_F(ParallelVtkWriter, WritesRealAsAConstantAndQuadratureAsItsMean) {
+  const Mesh trapezium({.geometric_dimension = 2,
+                        .coordinates = {0, 0, 2, 0, 1, 1, 0, 1},
+                        .cells = {{CellType::quadrilateral, {0, 3, 2, 1}}}});
+  const Function w(FunctionSpace(trapezium, Real() * Quadrature(2, {2})), "w");
+  w.sub(0).interpolate(5);
+  w.sub(1).interpolate(SpatialCoordinate(trapezium));
+  const fs::path file = scratch.path() / "w.vtu";
+  VtkWriter(file).write({w});
+  expect_array(file, "w_0", [](double, double) { return Numbers{5}; });
+  expect_array(file, "w_1", [](double, double) { return Numbers{7. / 9, 4. / 9, 0}; });  // the centroid
+}
+
+TEST_F(ParallelVtkWriter, RawElementsNeedAShapeThatFitsTheirSpace) {
+  const op2::Map corners = unit_cube(1, 1, 1, {CellType::prism}).blocks()[0].vertices;
+  const fs::path file = scratch.path() / "raw.vtu";
+  EXPECT_ERROR(write_vtu(file, op2::Dat<double>(corners.to(), 2), corners, {}), "arity 6", "no element in 2D");
+  EXPECT_ERROR(write_vtu(file, op2::Dat<double>(corners.to(), 3), corners, {}, CellType::triangle), "no triangle");
+}
+
 TEST_F(ParallelVtkWriter, FollowsAMeshThatIsStretchedAndMirrored) {
   u.interpolate(x);
   VtkWriter writer(series);

@@ -9,6 +9,7 @@
 
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/meshes.hpp"
 
 namespace weft::test {
 namespace {
@@ -35,6 +36,31 @@ TEST(ParallelRaster, SamplesAHighOrderFieldExactlyAndLeavesNoGaps) {
   EXPECT_NEAR(raster.extremes.low, -26, 1e-12);
   EXPECT_NEAR(raster.extremes.high, 28, 1e-12);
   for_each_sample(raster, [&](double x, double y, double value) { EXPECT_NEAR(value, exact({x, y}), 1e-12); });
+}
+
+TEST(ParallelRaster, FollowsCurvedCellsOfTwoShapes) {
+  const auto shift = [](double y) { return y * (0.7 - y); };  // largest between two nodes
+  const Mesh mesh =
+      mapped(hybrid(CellType::quadrilateral, 2), 2, 2, [&](const Point& p) { return Point{p[0] + shift(p[1]), p[1]}; });
+  const Function f(FunctionSpace(mesh, Lagrange(1)));
+  f.interpolate([&](const Point& p) { return p[0] - shift(p[1]) + 2 * p[1]; });
+  const Raster raster = io::rasterise(io::NodalGrid({f}), false, 50);
+  EXPECT_NEAR(raster.x.high, 1 + shift(0.35), 1e-5);
+  for_each_sample(raster, [&](double x, double y, double value) {
+    if (const double across = x - shift(y); across < 0 || across > 1) {
+      EXPECT_EQ(value, Raster::outside);
+    } else {
+      EXPECT_NEAR(value, across + 2 * y, 1e-12);
+    }
+  });
+}
+
+TEST(ParallelRaster, CoversAPeriodicMeshOnce) {
+  const Function f(FunctionSpace(unit_square(3, 3, {CellType::quadrilateral, {true, true}}), Lagrange(2)));
+  const auto exact = [](const Point& p) { return p[0] * (1 - p[0]) * p[1] * (1 - p[1]); };
+  const Raster raster = io::rasterise(io::NodalGrid({f.interpolate(exact)}), false, 20);
+  EXPECT_NEAR(raster.x.length(), 1, 1e-14);
+  for_each_sample(raster, [&](double x, double y, double value) { EXPECT_NEAR(value, exact({x, y}), 1e-13); });
 }
 
 TEST(ParallelRaster, KeepsAJumpSharp) {

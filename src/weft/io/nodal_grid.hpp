@@ -9,7 +9,11 @@
 
 namespace weft::io {
 
-/// This rank's cells, with positions and values at equispaced nodes of a degree that holds some functions exactly.
+/// The functions in turn, with each mixed one split into views of its fields.
+std::vector<Function> fields_of(const std::vector<Function>& functions);
+
+/// This rank's cells, with positions and values at equispaced nodes, of the highest degree among the geometry and some
+/// functions. A function of Quadrature has its mean in each cell.
 class NodalGrid {
  public:
   /// The functions must share a mesh. Collective.

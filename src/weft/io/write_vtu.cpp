@@ -3,6 +3,7 @@
 #include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/io/on_rank.hpp>
+#include <weft/io/vtk/cells.hpp>
 #include <weft/io/vtk/single_file.hpp>
 #include <weft/io/vtk/xml.hpp>
 #include <weft/op2/scheduling.hpp>
@@ -13,13 +14,15 @@
 namespace weft {
 namespace {
 
-std::uint8_t vtk_type_of(const op2::Map& corners, int dimension) {
-  constexpr std::uint8_t line = 3, triangle = 5, quadrilateral = 9, tetrahedron = 10;
-  if (dimension > 3) fail("points have up to 3 coordinates, not {}", dimension);
-  if (corners.arity() < 2 || corners.arity() > 4) {
-    fail("elements with 2 to 4 corners can be written, but map '{}' has arity {}", corners.name(), corners.arity());
+CellType shape_of_elements(const op2::Map& corners, int space_dimension, std::optional<CellType> given) {
+  using enum CellType;
+  if (space_dimension > 3) fail("points have up to 3 coordinates, not {}", space_dimension);
+  for (const CellType shape : {prism, hexahedron, tetrahedron, quadrilateral, triangle, interval}) {
+    const bool fits = vertex_count(shape) == corners.arity() && dimension(shape) <= space_dimension;
+    if (fits && given.value_or(shape) == shape) return shape;
   }
-  return corners.arity() == 2 ? line : corners.arity() == 3 ? triangle : dimension == 3 ? tetrahedron : quadrilateral;
+  fail("map '{}' has arity {}, which makes no {} in {}D; elements have 2 to 4 corners, or 6 or 8 in 3D", corners.name(),
+       corners.arity(), given ? name(*given) : "element", space_dimension);
 }
 
 // The arrays of this rank's piece, as they follow the XML.
@@ -53,7 +56,7 @@ class AppendedArrays {
 }  // namespace
 
 void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordinates, const op2::Map& corners,
-               const std::vector<op2::Dat<double>>& data) {
+               const std::vector<op2::Dat<double>>& data, std::optional<CellType> shape) {
   const op2::Set &elements = corners.from(), &points = corners.to();
   if (coordinates.set() != points)
     fail("'{}' must lie on '{}', where map '{}' leads", coordinates.name(), points.name(), corners.name());
@@ -61,7 +64,8 @@ void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordi
     if (dat.set() == elements || dat.set() == points) continue;
     fail("'{}' lies neither on '{}' nor on '{}'", dat.name(), elements.name(), points.name());
   }
-  const std::vector<std::uint8_t> types(elements.size(), vtk_type_of(corners, coordinates.dim()));
+  const std::vector<std::uint8_t> types(elements.size(),
+                                        io::vtk_type(shape_of_elements(corners, coordinates.dim(), shape), 1));
   std::vector<std::int64_t> ends(elements.size());
   std::ranges::generate(ends, [&, end = std::int64_t{0}]() mutable { return end += corners.arity(); });
   std::vector<double> positions(std::size_t{3} * points.size_with_ghosts());
@@ -110,7 +114,8 @@ void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordi
       [] {});
 }
 
-void write_tiles(const std::filesystem::path& file, const op2::Dat<double>& coordinates, const op2::Map& corners) {
+void write_tiles(const std::filesystem::path& file, const op2::Dat<double>& coordinates, const op2::Map& corners,
+                 std::optional<CellType> shape) {
   op2::complete();
   std::vector<op2::Dat<double>> data;
   for (const op2::Set& set : {corners.from(), corners.to()}) {
@@ -128,7 +133,7 @@ void write_tiles(const std::filesystem::path& file, const op2::Dat<double>& coor
     fail("no loop over '{}' or '{}' was in the latest tiled chain; op2::Tiling::on tiles even where that does not pay",
          corners.from().name(), corners.to().name());
   }
-  write_vtu(file, coordinates, corners, data);
+  write_vtu(file, coordinates, corners, data, shape);
 }
 
 }  // namespace weft

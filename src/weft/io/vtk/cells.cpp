@@ -1,6 +1,8 @@
 #include <weft/io/vtk/cells.hpp>
 
-#include <weft/base/fail.hpp>
+#include <weft/io/vtk/node_order.hpp>
+#include <weft/io/vtk/xml.hpp>
+#include <weft/mesh/reference_cell.hpp>
 
 #include <algorithm>
 #include <array>
@@ -10,94 +12,57 @@
 namespace weft::io {
 namespace {
 
-/// A node of a simplex: its barycentric coordinates times the degree.
-using LatticePoint = std::array<int, 4>;
-
-/// VTK's edges and faces of a simplex, in its order and direction.
-std::vector<std::vector<int>> vtk_edges_and_faces(std::size_t vertices) {
-  if (vertices == 3) return {{0, 1}, {1, 2}, {2, 0}};
-  return {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}, {0, 1, 3}, {2, 3, 1}, {0, 3, 2}, {0, 2, 1}};
-}
-
-LatticePoint moved(LatticePoint point, int towards_vertex, int steps) {
-  point[towards_vertex] += steps;
-  return point;
-}
-
-void append_simplex(const std::vector<int>& vertices, int degree, LatticePoint origin, std::vector<LatticePoint>& out);
-
-// The inside of an edge runs from end to end. That of a face or volume is a smaller simplex, ordered like a whole one.
-void append_inside(const std::vector<int>& vertices, int degree, LatticePoint origin, std::vector<LatticePoint>& out) {
-  for (const int vertex : vertices) ++origin[vertex];
-  degree -= static_cast<int>(vertices.size());
-  if (vertices.size() > 2) return append_simplex(vertices, degree, origin, out);
-  for (int i = 0; i <= degree; ++i) out.push_back(moved(moved(origin, vertices[0], degree - i), vertices[1], i));
-}
-
-void append_simplex(const std::vector<int>& vertices, int degree, LatticePoint origin, std::vector<LatticePoint>& out) {
-  if (degree < 0) return;
-  if (degree == 0) return out.push_back(origin);
-  for (const int vertex : vertices) out.push_back(moved(origin, vertex, degree));
-  if (vertices.size() > 2) {
-    for (std::vector<int> entity : vtk_edges_and_faces(vertices.size())) {
-      for (int& vertex : entity) vertex = vertices[vertex];
-      append_inside(entity, degree, origin, out);
+/// The element's node at each of VTK's places, in the reference cell or in its mirror image.
+std::vector<int> vtk_node_order(const ReferenceElement& element, CellType type, int degree, bool is_mirrored) {
+  std::map<NodeSteps, int> node_at;
+  for (int node = 0; const Point& point : meshing::as_points(element.nodes(), dimension(type))) {
+    NodeSteps steps{};
+    std::ranges::transform(point, steps.begin(), [&](double x) { return static_cast<int>(std::lround(x * degree)); });
+    if (is_mirrored && type == CellType::interval) {
+      steps[0] = degree - steps[0];
+    } else if (is_mirrored) {
+      std::swap(steps[0], steps[1]);
     }
+    node_at[steps] = node++;
   }
-  append_inside(vertices, degree, origin, out);
-}
-
-/// The element's node at each of VTK's places, where VTK's vertex i is the reference cell's `vertices[i]`.
-std::vector<int> vtk_node_order(const ReferenceElement& element, int degree, const std::vector<int>& vertices) {
-  const std::size_t dim = vertices.size() - 1;
-  std::map<LatticePoint, int> node_at;
-  for (int node = 0; node < element.node_count(); ++node) {
-    LatticePoint point{degree};
-    for (std::size_t axis = 0; axis < dim; ++axis) {
-      point[axis + 1] = static_cast<int>(std::lround(element.nodes()[node * dim + axis] * degree));
-      point[0] -= point[axis + 1];
-    }
-    node_at[point] = node;
-  }
-  std::vector<LatticePoint> places;
-  append_simplex(vertices, degree, {}, places);
-  std::vector<int> order(places.size());
-  std::ranges::transform(places, order.begin(), [&](const LatticePoint& place) { return node_at.at(place); });
+  std::vector<int> order(node_at.size());
+  std::ranges::transform(vtk_nodes(type, degree), order.begin(), [&](const NodeSteps& at) { return node_at.at(at); });
   return order;
 }
 
-std::uint8_t vtk_type(CellType type, int degree) {
-  switch (type) {
-    case CellType::interval:
-      return degree == 1 ? 3 : 68;
-    case CellType::triangle:
-      return degree == 1 ? 5 : 69;
-    case CellType::tetrahedron:
-      return degree == 1 ? 10 : 71;
-    default:
-      fail("only simplices can be written");
+/// For each axis of a cell, the derivatives of the basis functions at its centre.
+std::vector<std::vector<double>> central_derivatives(const ReferenceElement& element, CellType type) {
+  const Point centre = meshing::reference_centre(type);
+  std::vector<std::vector<double>> derivatives(dimension(type));
+  for (std::size_t axis = 0; axis < derivatives.size(); ++axis) {
+    DerivativeOrders orders{};
+    orders.at(axis) = 1;
+    derivatives[axis] = element.evaluate(std::span(centre).first(derivatives.size()), orders);
   }
+  return derivatives;
 }
 
-/// `order` starts with the places of the vertices among the cell's `nodes`.
-bool is_inside_out(const NodalGrid& grid, std::span<const std::int32_t> nodes, const std::vector<int>& order) {
-  std::array<Point, 3> edges{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  const auto origin = grid.position(nodes[order[0]]);
-  for (std::size_t edge = 0; edge < origin.size(); ++edge) {
-    const auto end = grid.position(nodes[order[edge + 1]]);
-    for (std::size_t axis = 0; axis < origin.size(); ++axis) edges[edge][axis] = end[axis] - origin[axis];
+// The vertices alone would not tell, as a thin curved cell can bend past them.
+bool is_inside_out(const NodalGrid& grid, std::span<const std::int32_t> nodes,
+                   const std::vector<std::vector<double>>& derivatives) {
+  std::array<Point, 3> tangents{};
+  const auto origin = grid.position(nodes[0]);
+  for (std::size_t axis = origin.size(); axis < 3; ++axis) tangents[axis][axis] = 1;
+  for (std::size_t k = 1; k < nodes.size(); ++k) {
+    const auto position = grid.position(nodes[k]);
+    for (std::size_t axis = 0; axis < origin.size(); ++axis) {
+      for (std::size_t i = 0; i < origin.size(); ++i)
+        tangents[axis][i] += derivatives[axis][k] * (position[i] - origin[i]);
+    }
   }
-  const auto& [a, b, c] = edges;
-  return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]) <
-         0;
+  return meshing::dot(tangents[0], meshing::cross(tangents[1], tangents[2])) < 0;
 }
 
 void append_block(const NodalGrid& grid, int block, VtkCells& cells) {
   const CellType type = grid.mesh().blocks()[block].type;
-  std::vector<int> vertices = entity_vertices(type, dimension(type))[0];
-  const std::vector<int> straight = vtk_node_order(grid.element(block), grid.degree(), vertices);
-  std::swap(vertices[0], vertices[1]);
-  const std::vector<int> mirrored = vtk_node_order(grid.element(block), grid.degree(), vertices);
+  const std::vector<int> straight = vtk_node_order(grid.element(block), type, grid.degree(), false),
+                         mirrored = vtk_node_order(grid.element(block), type, grid.degree(), true);
+  const auto derivatives = central_derivatives(grid.element(block), type);
 
   const bool fills_space = dimension(type) == grid.mesh().geometric_dimension();
   const op2::Map& cell_nodes = grid.cell_nodes(block);
@@ -107,13 +72,26 @@ void append_block(const NodalGrid& grid, int block, VtkCells& cells) {
   cells.types.insert(cells.types.end(), count, vtk_type(type, grid.degree()));
   for (std::int32_t cell = 0; cell < count; ++cell) {
     const auto nodes = cell_nodes.row(cell);
-    const auto& order = fills_space && is_inside_out(grid, nodes, straight) ? mirrored : straight;
+    const auto& order = fills_space && is_inside_out(grid, nodes, derivatives) ? mirrored : straight;
     for (const int node : order) cells.connectivity.push_back(nodes[node]);
     cells.offsets.push_back(std::ssize(cells.connectivity));
   }
 }
 
 }  // namespace
+
+std::uint8_t vtk_type(CellType type, int degree) {
+  // VTK's releases disagree on which way round a linear wedge is positive, but not on that of a Lagrange wedge.
+  constexpr std::array<std::uint8_t, 7> linear{1, 3, 5, 9, 10, 12, 73}, lagrange{1, 68, 69, 70, 71, 72, 73};
+  return (degree == 1 ? linear : lagrange).at(static_cast<std::size_t>(type));
+}
+
+// Under an earlier version, readers expect another order of a Lagrange hexahedron's nodes. Some programs know no later
+// one, so other files keep it.
+std::string vtk_file_version(const NodalGrid& grid) {
+  const bool has_hexahedra = std::ranges::count(grid.mesh().blocks(), CellType::hexahedron, &CellBlock::type) > 0;
+  return has_hexahedra && grid.degree() > 1 ? "2.2" : usual_vtk_version;
+}
 
 VtkCells vtk_cells(const NodalGrid& grid) {
   VtkCells cells;

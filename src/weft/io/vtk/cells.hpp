@@ -3,6 +3,7 @@
 #include <weft/io/nodal_grid.hpp>
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace weft::io {
@@ -14,7 +15,13 @@ struct VtkCells {
   std::vector<std::uint8_t> types;
 };
 
-/// Linear cells for degree 1 and Lagrange cells above. All that fill their space are oriented positively.
+/// A linear cell for degree 1, but for a prism, and a Lagrange cell above. All list their vertices as Weft does.
+std::uint8_t vtk_type(CellType type, int degree);
+
+/// What a file must declare for these cells to be read rightly. It is the same on all ranks.
+std::string vtk_file_version(const NodalGrid& grid);
+
+/// All that fill their space are oriented positively.
 VtkCells vtk_cells(const NodalGrid& grid);
 
 }  // namespace weft::io

@@ -28,17 +28,6 @@ std::vector<int> padded_entries(const Shape& shape, int first) {
   return padded;
 }
 
-std::vector<Function> fields_of(const std::vector<Function>& functions) {
-  std::vector<Function> fields;
-  for (const Function& function : functions) {
-    const Element& element = function.space().element();
-    for (int i = 0; i < std::ssize(element.fields); ++i) {
-      fields.push_back(element.is_mixed() ? function.sub(i) : function);
-    }
-  }
-  return fields;
-}
-
 template <class T>
 void write_bytes(std::ostream& file, std::span<const T> values) {
   file.write(reinterpret_cast<const char*>(values.data()), values.size_bytes());
@@ -134,7 +123,7 @@ std::string Snapshot::piece_header(const PieceSize& size, std::int64_t& offset) 
 }
 
 std::string Snapshot::vtu_header(std::span<const int> ranks) const {
-  std::string xml = vtk_preamble("UnstructuredGrid") + time_field();
+  std::string xml = vtk_preamble("UnstructuredGrid", vtk_file_version(grid_)) + time_field();
   for (std::int64_t offset = 0; const int rank : ranks) xml += piece_header(sizes_[rank], offset);
   return xml.append(appended_data_start);
 }
@@ -151,7 +140,7 @@ void Snapshot::write_piece(std::ostream& file) const {
 }
 
 std::string Snapshot::pvtu(const std::vector<std::string>& pieces) const {
-  std::string xml = vtk_preamble("PUnstructuredGrid") + time_field();
+  std::string xml = vtk_preamble("PUnstructuredGrid", vtk_file_version(grid_)) + time_field();
   const auto declare = [&](std::string_view name, std::size_t width) {
     xml += fmt::format("  <PDataArray type=\"Float64\" Name={} NumberOfComponents=\"{}\"/>\n", name, width);
   };

@@ -30,12 +30,12 @@ std::string xml_quoted(const std::string& text) {
   return quoted + '"';
 }
 
-std::string vtk_preamble(const std::string& type) {
+std::string vtk_preamble(const std::string& type, const std::string& version) {
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<VTKFile type="{0}" version="1.0" byte_order="{1}Endian" header_type="UInt64">
+<VTKFile type="{0}" version="{2}" byte_order="{1}Endian" header_type="UInt64">
 <{0}>
 )",
-                     type, std::endian::native == std::endian::little ? "Little" : "Big");
+                     type, std::endian::native == std::endian::little ? "Little" : "Big", version);
 }
 
 }  // namespace weft::io

@@ -8,8 +8,10 @@ namespace weft::io {
 /// Text between quotes, for an attribute. Throws if XML cannot hold it.
 std::string xml_quoted(const std::string& text);
 
+constexpr const char* usual_vtk_version = "1.0";
+
 /// The start of a VTK file of some type, up to and including the opening tag of that name.
-std::string vtk_preamble(const std::string& type);
+std::string vtk_preamble(const std::string& type, const std::string& version = usual_vtk_version);
 
 /// What stands between a grid's pieces and their data, and after those.
 constexpr std::string_view appended_data_start = "</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_";
