@@ -97,10 +97,11 @@ Node load(int argument, Offset offset, ScalarType type) {
   return Node({.op = Op::load, .type = type, .number = argument, .offset = std::move(offset)});
 }
 
-Node table(std::vector<double> values, const std::vector<Index>& axes) {
+Node table(std::vector<double> values, const std::vector<Index>& axes, std::vector<TableFactor> factors) {
   invariant(std::ssize(values) == volume(axes), "a table has a value for each position");
-  return Node(
-      {.op = Op::table, .offset = Offset::row_major(axes), .table = std::make_shared<Table>(std::move(values))});
+  return Node({.op = Op::table,
+               .offset = Offset::row_major(axes),
+               .table = std::make_shared<Table>(std::move(values), 1, std::move(factors))});
 }
 
 Node sliced_table(std::vector<double> values, const std::vector<Index>& axes, const Node& slice) {
@@ -123,6 +124,16 @@ std::vector<double> table_values(const Node& table, const std::vector<Index>& ax
 Node sum(Index index, const Node& term) {
   if (!term.depends_on(index)) return literal(index.extent(), term->type) * term;
   return Node({.op = Op::sum, .type = term->type, .operands = {term}, .offset = Offset::row_major({index})});
+}
+
+Node transform(std::vector<double> matrices, std::vector<Index> outputs, Index input, std::vector<Node> operands) {
+  outputs.push_back(input);
+  const auto count = static_cast<int>(operands.size());
+  invariant(std::ssize(matrices) == count * volume(outputs), "each operand of a transform has a matrix");
+  return Node({.op = Op::transform,
+               .operands = std::move(operands),
+               .offset = Offset::row_major(outputs),
+               .table = std::make_shared<Table>(std::move(matrices), count)});
 }
 
 Node pointwise(Op op, std::vector<Node> operands) {

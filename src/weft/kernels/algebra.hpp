@@ -16,7 +16,7 @@ Node label(std::shared_ptr<const Referent> referent, const Node& value);
 Node load(int argument, Offset offset, ScalarType type = ScalarType::float64);
 
 /// An entry of a table with one axis per index, the last of which is contiguous.
-Node table(std::vector<double> values, const std::vector<Index>& axes);
+Node table(std::vector<double> values, const std::vector<Index>& axes, std::vector<TableFactor> factors = {});
 
 /// The same in one of several such tables, laid end to end. `slice` loads the integer that chooses.
 Node sliced_table(std::vector<double> values, const std::vector<Index>& axes, const Node& slice);
@@ -25,6 +25,11 @@ Node sliced_table(std::vector<double> values, const std::vector<Index>& axes, co
 std::vector<double> table_values(const Node& table, const std::vector<Index>& axes, int slice = 0);
 
 Node sum(Index index, const Node& term);
+
+/// The sum over `input` of each operand times its own matrix, of shape (outputs..., input). The one output may be the
+/// input itself, which a sum could express only by renaming, and so computing again, all that lies below it.
+Node transform(std::vector<double> matrices, std::vector<Index> outputs, Index input, std::vector<Node> operands);
+
 Node pointwise(Op op, std::vector<Node> operands);
 
 /// An operation that nothing folds or simplifies, then or later, and so keeps every NaN and sign of zero.

@@ -1,5 +1,6 @@
 #include <weft/kernels/cost.hpp>
 
+#include <weft/kernels/line_product.hpp>
 #include <weft/kernels/traversal.hpp>
 
 namespace weft::kernels {
@@ -10,6 +11,11 @@ std::int64_t count_operations(std::span<const Node> roots, const Repeats& repeat
   std::int64_t count = 0;
   for (const Node& node : post_order(roots)) {
     if (is_leaf(node) || node->op == Op::negate) continue;
+    if (node->op == Op::transform) {
+      const LineProduct product(node);
+      count += product.flops() * repeats(product.others);
+      continue;
+    }
     count += repeats((node->op == Op::sum ? node.operand(0) : node).free_indices());
   }
   return count;

@@ -2,6 +2,7 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/kernels/algebra.hpp>
+#include <weft/kernels/line_product.hpp>
 #include <weft/kernels/reduction.hpp>
 #include <weft/kernels/traversal.hpp>
 
@@ -41,6 +42,8 @@ class Interpreter {
         return table_values(node, axes, node->operands.empty() ? 0 : static_cast<int>(tensors_.at(node.operand(0))[0]));
       case Op::sum:
         return summed(node);
+      case Op::transform:
+        return transformed(node);
       default:
         return applied(node);
     }
@@ -55,6 +58,23 @@ class Interpreter {
       sums.push_back(rounded(std::accumulate(first, first + axes.back().extent(), 0.0), node->type));
     }
     return sums;
+  }
+
+  Values transformed(const Node& node) const {
+    const LineProduct product(node);
+    std::vector<Index> read = product.others, written = product.others;
+    read.push_back(product.input);
+    written.insert(written.end(), product.outputs.begin(), product.outputs.end());
+    Values results(volume(written));
+    const std::size_t rows = product.rows, columns = product.input.extent();
+    for (int k = 0; const LineProduct::Matrix& matrix : product.matrices) {
+      const Values lines = spread(node.operand(k++), read);
+      for (std::size_t entry = 0; entry < results.size(); ++entry) {
+        const double* row = &matrix.values[entry % rows * columns];
+        results[entry] += std::inner_product(row, row + columns, &lines[entry / rows * columns], 0.0);
+      }
+    }
+    return gather(results, Offset::row_major(written), node.free_indices());
   }
 
   Values applied(const Node& node) const {

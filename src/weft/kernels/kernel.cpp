@@ -1,5 +1,7 @@
 #include <weft/kernels/kernel.hpp>
 
+#include <weft/kernels/traversal.hpp>
+
 namespace weft::kernels {
 
 std::vector<Node> Kernel::values() const {
@@ -13,6 +15,10 @@ Kernel Kernel::with_values(const std::vector<Node>& values) const {
   Kernel result = *this;
   for (std::size_t s = 0; s < stores.size(); ++s) result.stores[s].value = values[s];
   return result;
+}
+
+bool has_transforms(const Kernel& kernel) {
+  return std::ranges::any_of(post_order(kernel.values()), [](const Node& node) { return node->op == Op::transform; });
 }
 
 }  // namespace weft::kernels

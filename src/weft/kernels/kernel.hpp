@@ -32,4 +32,6 @@ struct Kernel {
   Kernel with_values(const std::vector<Node>& values) const;
 };
 
+bool has_transforms(const Kernel& kernel);
+
 }  // namespace weft::kernels

@@ -30,7 +30,8 @@ bool same(const Definition& a, const Definition& b) {
   return a.op == b.op && a.type == b.type && a.operands == b.operands &&
          std::bit_cast<std::uint64_t>(a.value) == std::bit_cast<std::uint64_t>(b.value) && a.number == b.number &&
          a.offset == b.offset && a.referent == b.referent &&
-         (a.table == b.table || (a.table->slices == b.table->slices && a.table->values == b.table->values));
+         (a.table == b.table || (a.table->slices == b.table->slices && a.table->values == b.table->values &&
+                                 a.table->factors == b.table->factors));
 }
 
 // Bit k of a set stands for terms that hold the arguments in the binary digits of k.
@@ -75,16 +76,19 @@ Arities arities_of(const Definition& node) {
 
 Indices free_indices_of(const Definition& node) {
   if (node.op == Op::sum) return without(node.operands[0].free_indices(), node.offset.indices());
-  Indices indices = node.offset.indices();
+  Indices indices;
   for (const Node& operand : node.operands) indices = united(indices, operand.free_indices());
-  return indices;
+  if (node.op != Op::transform) return united(indices, node.offset.indices());
+  const Offset outputs{0, {node.offset.terms.begin(), node.offset.terms.end() - 1}};
+  return united(without(indices, {node.offset.terms.back().index}), outputs.indices());
 }
 
 }  // namespace
 
-Table::Table(std::vector<double> values, int slices)
+Table::Table(std::vector<double> values, int slices, std::vector<TableFactor> factors)
     : values(std::move(values)),
       slices(slices),
+      factors(std::move(factors)),
       hash(XXH3_64bits(this->values.data(), this->values.size() * sizeof(double))) {}
 
 // All live nodes. Each leaves as it dies, so memory stays flat however many expressions a program makes.

@@ -11,13 +11,22 @@
 
 namespace weft::kernels {
 
+/// One of the matrices of which a table with two axes is the Kronecker product.
+struct TableFactor {
+  int rows, columns;
+  std::vector<double> values;
+  std::vector<double> base;  ///< of the same shape, if the values are its derivatives
+  bool operator==(const TableFactor&) const = default;
+};
+
 /// Numbers known at compile time, as one or more slices of equal size. A run-time integer can choose the slice.
 struct Table {
-  explicit Table(std::vector<double> values, int slices = 1);
+  explicit Table(std::vector<double> values, int slices = 1, std::vector<TableFactor> factors = {});
   int slice_size() const { return static_cast<int>(values.size()) / slices; }
 
   std::vector<double> values;
   int slices;
+  std::vector<TableFactor> factors;  ///< if it is known to have any; the first runs fastest along both axes
   std::uint64_t hash;
 };
 
@@ -47,8 +56,8 @@ class Node {
     std::vector<Node> operands;  ///< of a table: none, or the number of the slice
     double value = 0;            ///< of a literal
     std::int64_t number = 0;     ///< a load's argument, what tells a referent's symbols apart, or 1 if as written
-    Offset offset;               ///< of a table or load; a sum has its index here
-    std::shared_ptr<const Table> table;        ///< of a table
+    Offset offset;               ///< of a table, transform or load; a sum has its index here
+    std::shared_ptr<const Table> table;        ///< of a table or transform
     std::shared_ptr<const Referent> referent;  ///< of a symbol or label
   };
 
@@ -58,7 +67,7 @@ class Node {
   const Definition* operator->() const { return &data_->definition; }
   const Definition& definition() const { return data_->definition; }
   const Node& operand(int position) const { return data_->definition.operands[position]; }
-  Index summed_index() const { return data_->definition.offset.terms.front().index; }
+  Index summed_index() const { return data_->definition.offset.terms.back().index; }
 
   const Indices& free_indices() const { return data_->free_indices; }
   bool depends_on(Index index) const { return contains(free_indices(), index); }

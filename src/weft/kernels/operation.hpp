@@ -12,8 +12,9 @@ enum class Op : std::uint8_t {
   table,
   load,
   // Structure
-  label,  ///< its operand, under a name that it can be differentiated by
-  sum,    ///< over an index
+  label,      ///< its operand, under a name that it can be differentiated by
+  sum,        ///< over an index
+  transform,  ///< known matrices times its operands, along an index
   // Applied to values
   add,
   subtract,

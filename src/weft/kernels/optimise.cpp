@@ -12,11 +12,12 @@ std::span<const Pass> pipeline(Optimisation level) {
       Pass{"share_subexpressions", share_subexpressions},
       Pass{"factorise_arguments", factorise_arguments},
       Pass{"share_transposes", share_transposes},
-      Pass{"pre_evaluate", pre_evaluate},
-      Pass{"swap_sums", swap_sums},
+      Pass{"factorise_sums", factorise_sums},
+      Pass{"pre_evaluate", pre_evaluate, true},
+      Pass{"swap_sums", swap_sums, true},
       Pass{"hoist_invariants", hoist_invariants},
-      Pass{"split_loops", split_loops},
-      Pass{"unroll_loops", unroll_loops},
+      Pass{"split_loops", split_loops, true},
+      Pass{"unroll_loops", unroll_loops, true},
       Pass{"eliminate_zero_stores", eliminate_zero_stores},
   };
   return level == Optimisation::noop ? std::span<const Pass>() : advanced;

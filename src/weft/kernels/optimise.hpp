@@ -10,7 +10,12 @@ namespace weft::kernels {
 /// A rewrite that keeps a kernel's results, to rounding.
 struct Pass {
   const char* name;
-  Kernel (*run)(const Kernel&);
+  Kernel (*rewrite)(const Kernel&);
+  bool needs_plain_sums = false;
+
+  Kernel run(const Kernel& kernel) const {
+    return needs_plain_sums && has_transforms(kernel) ? kernel : rewrite(kernel);
+  }
 };
 
 std::span<const Pass> pipeline(Optimisation level);

@@ -22,6 +22,9 @@ Vector assemble_vector(const Form& linear, const AssemblyOptions& options = {});
 /// Overwrites a vector of the form's test space.
 void assemble_vector(const Form& linear, const Vector& result, const AssemblyOptions& options = {});
 
+/// Overwrites a vector with the diagonal of a bilinear form's matrix, which is never formed.
+void assemble_diagonal(const Form& bilinear, const Vector& result, const AssemblyOptions& options = {});
+
 /// Which unknowns a matrix couples: those of each cell, or also those of the two cells at each interior facet.
 enum class Coupling : std::uint8_t { cells, facets };
 

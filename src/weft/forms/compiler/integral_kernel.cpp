@@ -4,6 +4,7 @@
 #include <weft/forms/compiler/pullback.hpp>
 #include <weft/forms/compiler/tabulator.hpp>
 #include <weft/kernels/algebra.hpp>
+#include <weft/kernels/diagonal.hpp>
 
 #include <fmt/format.h>
 
@@ -90,23 +91,44 @@ class Argument {
   std::vector<int> leaders_;  // of each component, the first that has the same unknowns
 };
 
+void add_to(std::vector<Store>& stores, const kernels::Offset& offset, const Node& value) {
+  auto store = std::ranges::find(stores, offset, &Store::offset);
+  if (store == stores.end()) store = stores.insert(store, {0, offset, kernels::literal(0)});
+  store->value += value;
+}
+
+// Of an element matrix with `size` columns. `numbers` is the argument that tells which unknowns are the same, if any
+// are.
+std::vector<Store> diagonal_stores(const std::vector<Store>& blocks, int size, std::optional<int> numbers) {
+  std::vector<Store> stores;
+  for (const auto& [argument, offset, value] : blocks) {
+    const Index i = offset.terms[0].index, j = offset.terms[1].index;
+    const kernels::Offset row{offset.constant / size, {{i, offset.terms[0].stride / size}}},
+        column{offset.constant % size, {offset.terms[1]}};
+    if (row.constant == column.constant) {
+      add_to(stores, row, kernels::diagonal(value, i, j));
+    } else if (numbers) {
+      const Node is_same =
+          kernels::pointwise(kernels::Op::equal, {kernels::load(*numbers, row), kernels::load(*numbers, column)});
+      add_to(stores, row, sum(j, select(is_same, value, kernels::literal(0))));
+    }
+  }
+  return stores;
+}
+
 std::vector<Store> integral_stores(const KernelInterface& interface, const std::vector<Argument>& arguments,
                                    const std::vector<int>& degrees) {
   const Pullback pullback(interface);
   const std::vector<Node> integrands = pullback(interface.expressions());
   std::vector<Store> stores;
-  for (std::size_t k = 0; k < integrands.size(); ++k) {
+  for (std::size_t k = 0; k < degrees.size(); ++k) {
     QuadratureRule rule = rule_for(interface.visit().shape, degrees[k]);
     Tabulator tabulator(interface, interface.visit().shape, std::move(rule.points));
     const Node weighted = integrands[k] * (pullback.scale() * kernels::table(rule.weights, {tabulator.point()}));
     std::vector<Store> blocks{{0, {}, tabulator.evaluate_inputs({&weighted, 1}).front()}};
     for (const Argument& argument : arguments) blocks = argument.split(blocks, tabulator);
 
-    for (const Store& block : blocks) {
-      auto store = std::ranges::find(stores, block.offset, &Store::offset);
-      if (store == stores.end()) store = stores.insert(store, {0, block.offset, kernels::literal(0)});
-      store->value += sum(tabulator.point(), block.value);
-    }
+    for (const Store& block : blocks) add_to(stores, block.offset, sum(tabulator.point(), block.value));
   }
   return stores;
 }
@@ -114,14 +136,24 @@ std::vector<Store> integral_stores(const KernelInterface& interface, const std::
 }  // namespace
 
 op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<int>& degrees,
-                              Optimisation level) {
+                              Optimisation level, TensorPart part) {
   std::vector<Argument> arguments;
   if (arity >= 1) arguments.emplace_back(interface, Source::Kind::test, *interface.scope().test);
   if (arity == 2) arguments.emplace_back(interface, Source::Kind::trial, *interface.scope().trial);
+  const bool is_diagonal = part == TensorPart::diagonal;
   int size = 1;
-  for (const Argument& argument : arguments) size *= argument.size();
-  return interface.kernel({kernels::Access::inc, size}, fmt::format("integral {} {}", arity, fmt::join(degrees, " ")),
-                          level, [&] { return integral_stores(interface, arguments, degrees); });
+  for (const Argument& argument : std::span(arguments).first(is_diagonal ? 1 : arity)) size *= argument.size();
+  const std::string variant =
+      fmt::format("{} {} {}", is_diagonal ? "diagonal" : "integral", arity, fmt::join(degrees, " "));
+  return interface.kernel({kernels::Access::inc, size}, variant, level, [&] {
+    std::vector<Store> stores = integral_stores(interface, arguments, degrees);
+    if (!is_diagonal) return stores;
+    const bool has_numbers = interface.expressions().size() > degrees.size();
+    return diagonal_stores(
+        stores, size,
+        has_numbers ? std::optional(interface.argument_of(Terminal::of(interface.expressions().back())->source))
+                    : std::nullopt);
+  });
 }
 
 }  // namespace weft

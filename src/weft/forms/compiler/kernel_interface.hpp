@@ -54,6 +54,8 @@ class KernelInterface {
   kernels::Offset offset(const Layout& layout, int component, std::optional<kernels::Index> basis_function,
                          Side side = Side::none) const;
 
+  int argument_of(const std::shared_ptr<const Source>& source) const;
+
   /// An unknown of a function or of the coordinates, or a constant.
   kernels::Node load(const Terminal& terminal, std::optional<kernels::Index> basis_function) const;
   /// The kernel whose stores to `result` `make_stores` gives, or one made earlier from expressions of the same
@@ -75,7 +77,6 @@ class KernelInterface {
   std::string signature() const;
   int block(Side side) const { return side == Side::minus ? visit_->blocks.back() : visit_->blocks.front(); }
   bool needs_surface_signs() const;
-  int argument_of(const std::shared_ptr<const Source>& source) const;
 
   Scope scope_;
   std::vector<kernels::Node> expressions_;

@@ -35,8 +35,10 @@ Node Tabulator::basis(const Terminal& terminal, Index function) const {
         "quadrature with dx.degree(q)",
         element_of(terminal, interface_.scope())->degree, point_.extent(), max_table_entries);
   }
-  if (cell == shape_)
-    return kernels::table(reference_of(terminal).tabulate(points_, terminal.derivative), {point_, function});
+  if (const ReferenceElement& element = reference_of(terminal); cell == shape_) {
+    return kernels::table(element.tabulate(points_, terminal.derivative), {point_, function},
+                          element.tabulate_factors(points_, terminal.derivative));
+  }
   const auto on_facet =
       points_.empty() ? std::vector<meshing::Point>(1) : meshing::as_points(points_, dimension(shape_));
   std::vector<meshing::Point> in_cell;

@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/forms/elements/simplex_basis.hpp>
 #include <weft/kernels/denoise.hpp>
+#include <weft/kernels/node.hpp>
 #include <weft/mesh/node_numbering.hpp>
 #include <weft/mesh/reference_cell.hpp>
 
@@ -34,6 +35,15 @@ struct ReferenceElement::Factor {
     DerivativeOrders own{};
     std::copy_n(&derivative[first_axis], dimension, own.begin());
     return own;
+  }
+
+  /// With shape (points, functions).
+  std::vector<double> evaluate(std::span<const double> points, DerivativeOrders derivative) const {
+    const std::vector<double> unordered = basis.evaluate(points, derivative);
+    std::vector<double> values(unordered.size());
+    for (std::size_t k = 0; k < values.size(); ++k)
+      values[k] = unordered[k - k % order.size() + order[k % order.size()]];
+    return values;
   }
 
   SimplexBasis basis;
@@ -138,10 +148,10 @@ std::vector<double> ReferenceElement::evaluate(std::span<const double> points, D
     std::vector<double> own;
     for (std::size_t p = 0; p < point_count; ++p)
       std::copy_n(&points[p * dimension_ + factor->first_axis], factor->dimension, std::back_inserter(own));
-    const std::vector<double> basis = factor->basis.evaluate(own, factor->share_of(derivative));
+    const std::vector<double> basis = factor->evaluate(own, factor->share_of(derivative));
     const std::size_t size = factor->order.size();
     for (std::size_t node = 0; node < static_cast<std::size_t>(node_count_); ++node) {
-      const int function = factor->order[node / stride % size];
+      const std::size_t function = node / stride % size;
       for (std::size_t p = 0; p < point_count; ++p) values[p * node_count_ + node] *= basis[p * size + function];
     }
     stride *= size;
@@ -153,6 +163,33 @@ std::vector<double> ReferenceElement::tabulate(std::span<const double> points, D
   std::vector<double> values = evaluate(points, derivative);
   kernels::denoise(values);
   return values;
+}
+
+std::vector<kernels::TableFactor> ReferenceElement::tabulate_factors(std::span<const double> points,
+                                                                     DerivativeOrders derivative) const {
+  if (factors_.size() < 2 || vanishes(derivative)) return {};
+  const std::size_t count = points.size() / dimension_;
+  std::vector<kernels::TableFactor> tables;
+  std::vector<double> product;
+  std::size_t stride = 1;
+  for (const auto& factor : factors_) {
+    // A factor's points are those that come before any later axis moves.
+    const int end = factor->first_axis + factor->dimension;
+    std::vector<double> own;
+    for (std::size_t p = 0; p < count && std::ranges::equal(points.subspan(p * dimension_ + end, dimension_ - end),
+                                                            points.subspan(end, dimension_ - end));
+         p += stride)
+      std::copy_n(&points[p * dimension_ + factor->first_axis], factor->dimension, std::back_inserter(own));
+    const DerivativeOrders share = factor->share_of(derivative);
+    kernels::TableFactor table{static_cast<int>(own.size()) / factor->dimension, static_cast<int>(factor->order.size()),
+                               factor->evaluate(own, share)};
+    if (share != DerivativeOrders{}) table.base = factor->evaluate(own, {});
+    for (std::vector<double>* values : {&table.values, &table.base}) kernels::denoise(*values);
+    product = paired_rows(product, stride, own, factor->dimension);
+    stride *= table.rows;
+    tables.push_back(std::move(table));
+  }
+  return std::ranges::equal(product, points) ? tables : std::vector<kernels::TableFactor>();
 }
 
 QuadratureRule quadrature_rule(CellType cell, int degree) {

@@ -10,6 +10,10 @@
 
 namespace weft {
 
+namespace kernels {
+struct TableFactor;
+}
+
 /// How often something is differentiated along each axis.
 using DerivativeOrders = std::array<std::uint8_t, 3>;
 
@@ -47,6 +51,10 @@ class ReferenceElement {
 
   /// The same for a kernel's table, with rounding noise taken out, which costs several times as much.
   std::vector<double> tabulate(std::span<const double> points, DerivativeOrders derivative = {}) const;
+
+  /// The factors of that table, if the element and the points are both products; otherwise none.
+  std::vector<kernels::TableFactor> tabulate_factors(std::span<const double> points,
+                                                     DerivativeOrders derivative = {}) const;
 
  private:
   ReferenceElement(CellType cell, ScalarElement element);

@@ -1,7 +1,8 @@
 #include <weft/kernels/emit/body.hpp>
 
 #include <weft/base/fail.hpp>
-#include <weft/kernels/emit/schedule.hpp>
+#include <weft/kernels/emit/lines.hpp>
+#include <weft/kernels/emit/stages.hpp>
 #include <weft/kernels/emit/values.hpp>
 #include <weft/kernels/traversal.hpp>
 
@@ -29,8 +30,17 @@ class BodyWriter {
   }
 
  private:
+  struct Array {
+    std::string name;
+    Offset offset;
+  };
+
+  // Values for some indices, in place of their loops' variables.
+  using Fixed = std::vector<std::pair<Index, int>>;
+
   struct Scope {
-    NodeMap<std::string> variables, array_entries;
+    NodeMap<std::string> variables;
+    NodeMap<Array> arrays;
   };
 
   void write(const Statement& statement) {
@@ -58,14 +68,33 @@ class BodyWriter {
       case accumulate:
         return code_.line("{} += {};", value(node).text, value(node.operand(0)).text);
       case declare_array: {
-        const std::string array = frame_.new_name();
-        frame_.declare_array(code_, array, type_of(node), volume(statement.indices));
-        scopes_.back().array_entries[node] = fmt::format("{}[{}]", array, text(Offset::row_major(statement.indices)));
+        const bool is_reused = statement.reused && type_of(*statement.reused) == type_of(node);
+        const std::string array = is_reused ? find(*statement.reused, &Scope::arrays)->name : frame_.new_name();
+        if (!is_reused) frame_.declare_array(code_, array, type_of(node), volume(statement.indices));
+        scopes_.back().arrays[node] = {array, Offset::row_major(statement.indices)};
         return;
       }
+      case contract:
+        return write_line(node);
       default:
-        return code_.line("{} = {};", *find(node, &Scope::array_entries), value(node).text);
+        return code_.line("{} = {};", array_entry(node), value(node).text);
     }
+  }
+
+  void write_line(const Node& node) {
+    const LineProduct product(node);
+    const auto operand = [&](int k, std::optional<int> column) {
+      const Node& source = node.operand(k);
+      const std::string entry = text(source, column ? Fixed{{product.input, *column}} : Fixed{});
+      return converted({entry, source->type, varying_.contains(source)}, node->type, varying_.contains(node));
+    };
+    const auto result = [&](int row) {
+      Fixed fixed;
+      for (const auto& [index, stride] : Offset::row_major(product.outputs).terms)
+        fixed.emplace_back(index, row / stride % index.extent());
+      return array_entry(node, fixed);
+    };
+    emit_line_product(code_, frame_, product, {type_of(node), name(product.input), operand, result});
   }
 
   const GlobalBinding* global_of(const Node& load) const {
@@ -76,7 +105,8 @@ class BodyWriter {
 
   const std::string& new_variable(const Node& node) { return scopes_.back().variables[node] = frame_.new_name(); }
 
-  const std::string* find(const Node& node, NodeMap<std::string> Scope::* names) const {
+  template <class T>
+  const T* find(const Node& node, NodeMap<T> Scope::* names) const {
     for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
       if (const auto entry = ((*scope).*names).find(node); entry != ((*scope).*names).end()) return &entry->second;
     }
@@ -85,7 +115,12 @@ class BodyWriter {
 
   Value value(const Node& node) { return {text(node), node->type, varying_.contains(node)}; }
 
-  std::string text(const Node& node) {
+  std::string array_entry(const Node& node, const Fixed& fixed = {}) {
+    const Array& array = *find(node, &Scope::arrays);
+    return fmt::format("{}[{}]", array.name, text(array.offset, fixed));
+  }
+
+  std::string text(const Node& node, const Fixed& fixed = {}) {
     if (node->op == Op::literal) {
       const std::string digits = c_literal(node->value, node->type);
       return node->value < 0 ? "(" + digits + ")" : digits;
@@ -94,20 +129,21 @@ class BodyWriter {
       const GlobalBinding* global = global_of(node);
       const std::string array =
           global != nullptr ? frame_.pointer(global->pointer, c_name(node->type)) : fmt::format("in{}", node->number);
-      return fmt::format("{}[{}]", array, text(node->offset));
+      return fmt::format("{}[{}]", array, text(node->offset, fixed));
     }
     if (node->op == Op::table) {
       Offset offset = node->offset;
       offset.constant += frame_.table_start(*node->table);
-      if (node->operands.empty()) return fmt::format("T[{}]", text(offset));
+      if (node->operands.empty()) return fmt::format("T[{}]", text(offset, fixed));
       invariant(!varying_.contains(node), "all elements of a loop use one slice of a table");
-      return fmt::format("T[{} + {} * {}]", text(offset), node->table->slice_size(), text(node.operand(0)));
+      return fmt::format("T[{} + {} * {}]", text(offset, fixed), node->table->slice_size(), text(node.operand(0)));
     }
     const std::string* variable = find(node, &Scope::variables);
-    return variable != nullptr ? *variable : *find(node, &Scope::array_entries);
+    return variable != nullptr ? *variable : array_entry(node, fixed);
   }
 
-  std::string text(const Offset& offset) {
+  std::string text(Offset offset, const Fixed& fixed = {}) {
+    for (const auto& [index, value] : fixed) offset = offset.with_value(index, value);
     std::string result = std::to_string(offset.constant);
     for (const auto& [index, stride] : offset.terms) result += fmt::format(" + {} * {}", stride, name(index));
     return result;
@@ -128,7 +164,7 @@ class BodyWriter {
 }  // namespace
 
 void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings) {
-  BodyWriter(code, frame, kernel, bindings).write(schedule(kernel));
+  BodyWriter(code, frame, kernel, bindings).write(has_transforms(kernel) ? schedule_stages(kernel) : schedule(kernel));
 }
 
 }  // namespace weft::kernels

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <span>
 
 namespace weft::kernels {
 namespace {
@@ -27,10 +28,13 @@ std::string Frame::pointer(int position, const std::string& element_type) {
 }
 
 int Frame::table_start(const Table& table) {
-  for (const auto& [known, start] : table_starts_) {
-    if (known == &table || (known->hash == table.hash && known->values == table.values)) return start;
+  for (const auto& [hash, start] : table_starts_) {
+    const auto known = std::span<const double>(table_values_).subspan(start);
+    if (hash == table.hash && known.size() >= table.values.size() &&
+        std::equal(table.values.begin(), table.values.end(), known.begin()))
+      return start;
   }
-  table_starts_.emplace_back(&table, table_values_.size());
+  table_starts_.emplace_back(table.hash, table_values_.size());
   table_values_.insert(table_values_.end(), table.values.begin(), table.values.end());
   return table_starts_.back().second;
 }

@@ -39,7 +39,7 @@ class Frame {
   int lanes_;
   int names_ = 0;
   std::map<int, std::string> pointer_types_;
-  std::vector<std::pair<const Table*, int>> table_starts_;
+  std::vector<std::pair<std::uint64_t, int>> table_starts_;  // by hash
   std::vector<double> table_values_;
   std::size_t stack_bytes_ = 0, scratch_bytes_ = 0;
 };

@@ -16,6 +16,7 @@ struct Statement {
     accumulate,     ///< adds the current term to the sum `node`
     declare_array,  ///< room for `node` at all values of `indices`
     fill_array,     ///< keeps the current value of `node` there
+    contract,       ///< fills one line of the array of the sum or transform `node`
     store,          ///< carries out `store`
     loop,           ///< `body` for each value of `indices[0]`
   };
@@ -24,6 +25,7 @@ struct Statement {
   const Store* store = nullptr;
   std::vector<Index> indices;
   std::vector<Statement> body;
+  std::optional<Node> reused;  ///< whose array a new one may overwrite
 };
 
 /// Orders a kernel's DAG into loops. Each node is computed outside every loop that it does not vary in, into an array

@@ -19,6 +19,10 @@ Kernel factorise_arguments(const Kernel& kernel);
 /// Lets a store that is the transpose of an earlier one reuse its values.
 Kernel share_transposes(const Kernel& kernel);
 
+/// Applies tables that are products one factor at a time, where that saves flops. Derivatives are then taken between
+/// the values at the points if that saves more.
+Kernel factorise_sums(const Kernel& kernel);
+
 /// Does as much of a sum at compile time as its coefficients allow, where that saves flops.
 Kernel pre_evaluate(const Kernel& kernel);
 

@@ -1,0 +1,98 @@
+// Products and diagonals without a matrix, and the sum-factorised kernels behind them.
+#include <weft/weft.hpp>
+
+#include <cmath>
+
+#include "support/errors.hpp"
+#include "support/meshes.hpp"
+#include "support/settings.hpp"
+
+namespace weft {
+namespace {
+
+constexpr AssemblyOptions as_written{Optimisation::noop};
+
+void expect_same_vector(const Vector& actual, const Vector& expected) {
+  double error = 0, largest = 0;
+  for (const double value : expected.dat().read()) largest = std::max(largest, std::abs(value));
+  const auto values = actual.dat().read();
+  for (std::size_t k = 0; const double value : expected.dat().read())
+    error = std::max(error, std::abs(values[k++] - value));
+  EXPECT_LT(world().max(error), 1e-12 * world().max(largest));
+}
+
+// By products with a function for each unknown.
+Vector diagonal_by_products(const Matrix& matrix) {
+  const FunctionSpace& space = matrix.test_space();
+  const Function unit(space);
+  Vector diagonal(space);
+  const std::int64_t first = space.layout().nodes.first_global_index() * space.layout().block_size;
+  for (std::int64_t k = -first; k < space.dim() - first; ++k) {
+    for (std::int64_t own = 0; double& value : unit.dat().write()) value = own++ == k ? 1 : 0;
+    const auto column = (matrix * unit).dat().read();
+    if (const auto values = diagonal.dat().write(); k >= 0 && k < std::ssize(values)) values[k] = column[k];
+  }
+  return diagonal;
+}
+
+TEST(ParallelFormOperator, AgreesWithTheMatrixOverCellsAndFacets) {
+  const test::ScopedThreads threads(2);
+  const Mesh mesh = test::shuffled(unit_square(3, 2, {CellType::quadrilateral}));
+  const FunctionSpace W(mesh, Lagrange(2) * DG(0));
+  const auto [u, p] = split<2>(TrialFunction(W));
+  const auto [v, q] = split<2>(TestFunction(W));
+  const Constant speed(1.0);
+  const Form a = (inner(grad(u), grad(v)) + speed * u.dx(0) * (v + q) + p * q) * dx + u * v * ds("left") +
+                 (u.dx(1)('+') * v('-') + jump(p) * q('+')) * dS;
+  const Function x = Function(W).randomise(1), y = Function(W).randomise(2);
+  const Vector result(W);
+  for (const Evaluation evaluation : {Evaluation::element_matrices, Evaluation::matrix_free}) {
+    const FormOperator product(a, evaluation);
+    for (const double value : {2.0, 3.0}) {
+      speed.assign(value);
+      const Matrix matrix = assemble_matrix(a);
+      product.multiply(x, result);
+      expect_same_vector(result, matrix * x);
+      product.multiply_transpose(x, result);
+      EXPECT_NEAR(dot(result, y), dot(matrix * y, x), 1e-12);
+      product.diagonal(result);
+      expect_same_vector(result, diagonal_by_products(matrix));
+    }
+    EXPECT_ERROR(product.multiply(x, Vector(x)), "overwrite its own factor");
+    EXPECT_ERROR(product.multiply(x.sub(0), result), "needs a whole function");
+  }
+}
+
+struct ProductCase {
+  CellType cell;
+  int degree, geometry_degree, rule;
+};
+
+using SumFactorisation = testing::TestWithParam<ProductCase>;
+
+// The cells are stretched and far from the origin.
+TEST_P(SumFactorisation, KeepsResultsAndCutsFlops) {
+  const auto [cell, degree, geometry_degree, rule] = GetParam();
+  const auto skewed = [](const Point& x) {
+    return Point{8 + 4 * x[0] + x[1] * x[2], -5 + 0.5 * x[1] * (1 + x[0]), x[2] + 0.2 * x[0] * x[1]};
+  };
+  const Mesh lattice = dimension(cell) == 2 ? unit_square(4, 3, {cell}) : unit_cube(3, 2, 2, {cell});
+  const Mesh mesh = test::mapped(test::shuffled(lattice), geometry_degree, dimension(cell), skewed);
+  const FunctionSpace V(mesh, Lagrange(degree));
+  const Function u = Function(V).randomise(1), step = Function(V).randomise(2);
+  const Form energy = (inner(grad(u), grad(u)) + u * u * u.dx(0)) * dx.degree(rule), F = derivative(energy, u),
+             J = derivative(F, u);
+  EXPECT_NEAR(assemble_scalar(energy) / assemble_scalar(energy, as_written), 1, 1e-12);
+  expect_same_vector(assemble_vector(F), assemble_vector(F, as_written));
+  expect_same_vector(assemble_matrix(J) * step, assemble_vector(action(J, step), as_written));
+  EXPECT_LT(2 * flop_count(F), flop_count(F, as_written));
+}
+
+INSTANTIATE_TEST_SUITE_P(, SumFactorisation,
+                         testing::Values(ProductCase{CellType::quadrilateral, 9, 2, 21},
+                                         ProductCase{CellType::hexahedron, 4, 1, 11},
+                                         ProductCase{CellType::prism, 3, 1, 5}),
+                         [](const auto& test) { return std::string(name(test.param.cell)); });
+
+}  // namespace
+}  // namespace weft
