@@ -10,10 +10,10 @@ import dolfinx.fem.petsc
 import gmsh  # before the clock starts
 import numpy as np
 import ufl
-from dolfinx import fem, geometry, io
+from dolfinx import fem, geometry, io, la
 from mpi4py import MPI
 from petsc4py import PETSc
-from ufl import dx, grad, inner
+from ufl import div, dx, grad, inner, sym
 
 from dolfinx_settings import JIT, unit_mesh
 
@@ -54,6 +54,47 @@ def poisson(case):
         "setup_seconds": setup_seconds,
         "iterations": ksp.getIterationNumber(),
         "value": fem.assemble_scalar(fem.form(solution * dx)),
+    }
+
+
+def rigid_body_modes(V):
+    x = V.tabulate_dof_coordinates() - 0.5
+    modes = [fem.Function(V) for _ in range(6)]
+    for mode, axis in zip(modes, np.eye(3)):
+        mode.x.array[:] = np.tile(axis, len(x))
+    for mode, axis in zip(modes[3:], np.eye(3)):
+        mode.x.array[:] = np.cross(axis, x).ravel()
+    la.orthonormalize([mode.x for mode in modes])
+    return PETSc.NullSpace().create(vectors=[mode.x.petsc_vec.copy() for mode in modes])
+
+
+def elasticity(case):
+    """As in weft.cpp. The clock starts once the mesh, the space, the condition and the compiled forms are there."""
+    domain = unit_mesh(3, case["divisions"])
+    V = fem.functionspace(domain, ("Lagrange", 2, (3,)))
+    u, v = ufl.TrialFunction(V), ufl.TestFunction(V)
+    a = fem.form((2 * inner(sym(grad(u)), sym(grad(v))) + 1.5 * div(u) * div(v)) * dx, jit_options=JIT)
+    L = fem.form(-v[2] * dx, jit_options=JIT)
+    clamp = fem.dirichletbc(np.zeros(3), fem.locate_dofs_geometrical(V, lambda p: p[0] < 1e-9), V)
+    solution = fem.Function(V)
+
+    start = time.perf_counter()
+    matrix = fem.petsc.assemble_matrix(a, bcs=[clamp])
+    matrix.assemble()
+    matrix.setOption(PETSc.Mat.Option.SPD, True)
+    matrix.setNearNullSpace(rigid_body_modes(V))
+    load = fem.petsc.assemble_vector(L)
+    fem.petsc.set_bc(load, [clamp])
+    PETSc.Options().insertString(case["peer_options"])
+    ksp = PETSc.KSP().create(domain.comm)
+    ksp.setOperators(matrix)
+    ksp.setFromOptions()
+    ksp.solve(load, solution.x.petsc_vec)
+    return {
+        "seconds": time.perf_counter() - start,
+        "iterations": ksp.getIterationNumber(),
+        "residual": (load - matrix * solution.x.petsc_vec).norm() / load.norm(),
+        "value": fem.assemble_scalar(fem.form(solution[2] * dx)),
     }
 
 
@@ -106,7 +147,8 @@ def cahn_hilliard(case):
 
 
 def main(case):
-    result = {"poisson": poisson, "cahn_hilliard": cahn_hilliard, "read": read}[case["program"]](case)
+    programs = {"poisson": poisson, "elasticity": elasticity, "cahn_hilliard": cahn_hilliard, "read": read}
+    result = programs[case["program"]](case)
     print(json.dumps({**result, "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}))
 
 

@@ -35,6 +35,31 @@ json poisson(const json& spec) {
           {"value", assemble_scalar(solution * dx)}};
 }
 
+// A cube that is clamped on one side and sags under its weight. Poisson's ratio is 0.3.
+json elasticity(const json& spec) {
+  set_optimisation(spec["optimisation"] == "noop" ? Optimisation::noop : Optimisation::advanced);
+  const int n = spec["divisions"];
+  const FunctionSpace V(unit_cube(n, n, n), Lagrange(2, {3}));
+  const TrialFunction u(V);
+  const TestFunction v(V);
+  const Form a = (2 * inner(sym(grad(u)), sym(grad(v))) + 1.5 * div(u) * div(v)) * dx, L = -v[2] * dx;
+  const DirichletBC clamp(V, 0, 1);
+  const Function solution(V);
+  if (spec["assembly_only"]) {
+    const Matrix matrix(a);
+    return {{"seconds", bench::median_seconds([&] { assemble_matrix(a, matrix); })}};
+  }
+
+  const bench::Stopwatch clock;
+  const SolveReport report =
+      solve(a == L, solution, {.bcs = {clamp}, .options = spec["options"], .near_nullspace = rigid_body_modes(V)});
+  const double seconds = clock.seconds();
+  return {{"seconds", seconds},
+          {"iterations", report.linear_iterations},
+          {"residual", report.residual / report.initial_residual},
+          {"value", assemble_scalar(solution[2] * dx)}};
+}
+
 json read_gmsh(const json& spec) {
   const bench::Stopwatch clock;
   const Mesh mesh = read_mesh(spec["file"].get<std::string>());
@@ -72,6 +97,7 @@ int main(int argc, char** argv) {
   const json spec = json::parse(argv[argc - 1]);
   const Runtime runtime(--argc, argv);
   json result = spec["program"] == "poisson" ? poisson(spec)
+                : spec["program"] == "elasticity" ? elasticity(spec)
                 : spec["program"] == "read"  ? read_gmsh(spec)
                                              : cahn_hilliard(spec);
   result["megabytes"] = bench::peak_megabytes();

@@ -25,6 +25,7 @@
 #include <weft/solvers/conditions/slip_bc.hpp>
 #include <weft/solvers/eigenproblem.hpp>
 #include <weft/solvers/export.hpp>
+#include <weft/solvers/implicit_matrix.hpp>
 #include <weft/solvers/linear_solver.hpp>
 #include <weft/solvers/matrix_solver.hpp>
 #include <weft/solvers/modes.hpp>

@@ -357,5 +357,14 @@ TEST(ParallelSlip, LetsASectorOfARingTurn) {
   EXPECT_ERROR(solve(projection, p.uh, {.bcs = {SlipBC(p.V, 0, {1, 2}), sector}}), "nearly repeats");
 }
 
+TEST(ParallelPeriodicBC, TiesScalarsOnAMeshWithATurningSeam) {
+  const auto sector = [](const Point& x) { return Point{(1 + x[1]) * std::cos(x[0]), (1 + x[1]) * std::sin(x[0]), 0}; };
+  const TiedProblem p(mapped(unit_square(4, 3, {.periodic = {true}}), 1, 2, sector), Lagrange(1));
+  ASSERT_TRUE(p.mesh.has_turning_seam());
+  const auto inwards = [](const Point& x) { return Point{x[0] / 2, x[1] / 2}; };
+  p.solve({.bcs = {DirichletBC(p.V, 1, 3), PeriodicBC(p.V, 4, inwards, 3)}});
+  EXPECT_NEAR(p.uh.at({2, 0})[0], 3, 1e-12);
+}
+
 }  // namespace
 }  // namespace weft::test

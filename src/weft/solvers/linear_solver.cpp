@@ -16,7 +16,7 @@ struct LinearSolver::State {
         linear(equation.linear),
         method(Purpose::solution, options),
         matrix(equation.bilinear, options.bcs.dirichlet(), Reduction::of(linear.test_space(), options.bcs),
-               method.options(), "the matrix"),
+               matrix_type(method.options()), method.options(), "the matrix"),
         constraints(linear.test_space(), options.bcs.dirichlet(), matrix.matrix().reduction()),
         right_hand_side(linear.test_space()) {}
 

@@ -31,11 +31,7 @@ void constrain_rectangular(const Matrix& matrix, const std::vector<DirichletBC>&
 }
 
 void constrain_square(const Matrix& matrix, const std::vector<DirichletBC>& conditions) {
-  const Layout& layout = matrix.test_space().layout();
-  const std::vector<std::int32_t> local = constrained_unknowns(matrix.test_space(), conditions);
-  std::vector<PetscInt> rows(local.begin(), local.end());
-  for (PetscInt& row : rows) row += layout.nodes.first_global_index() * layout.block_size;
-  PETSC_TRY(MatZeroRowsColumns(matrix.storage().mat(), rows.size(), rows.data(), 1.0, nullptr, nullptr));
+  matrix.storage().replace_by_identity(constrained_unknowns(matrix.test_space(), conditions));
 }
 
 }  // namespace
@@ -101,11 +97,7 @@ Vector operator*(const Matrix& matrix, const Function& function) {
 void multiply(const Matrix& matrix, const Function& function, const Vector& result) {
   require_same_space(function.space().collapse(), "the function", matrix.trial_space(), "the matrix's columns");
   require_same_space(result.space(), "the result", matrix.test_space(), "the matrix's rows");
-  const Function whole = function.space().is_part() ? function.copy() : function;
-  const auto input = whole.dat().read();
-  const auto output = result.dat().write();
-  PETSC_TRY(
-      MatMult(matrix.storage().mat(), vec_over(whole.dat(), input.data()), vec_over(result.dat(), output.data())));
+  multiply_into(matrix.storage().mat(), (function.space().is_part() ? function.copy() : function).dat(), result.dat());
 }
 
 }  // namespace weft

@@ -17,7 +17,11 @@ namespace {
 
 std::shared_ptr<LinearMethod> method_for_matrix(Purpose purpose, const SolverOptions& options) {
   if (!options.bcs.empty()) fail("a solver for an assembled matrix takes no conditions: give them to assemble_system");
-  return std::make_shared<LinearMethod>(purpose, options);
+  auto method = std::make_shared<LinearMethod>(purpose, options);
+  if (const auto type = method->options().value("mat_type"); type && evaluation_for(*type)) {
+    fail("-mat_type {} needs a form to solve with, but this solver is given an assembled matrix", *type);
+  }
+  return method;
 }
 
 SolveReport solve_checking_spaces(LinearMethod& method, const Matrix& matrix, const Vector& b, const Function& x) {

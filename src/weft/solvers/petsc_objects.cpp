@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
+#include <weft/solvers/methods/unassembled_matrix.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -66,6 +67,11 @@ Mat petsc(const op2::Mat& matrix) {
 }
 
 Mat petsc(const Matrix& matrix) { return matrix.storage().mat(); }
+
+Mat petsc(const ImplicitMatrix& matrix) {
+  matrix.shell().update();
+  return matrix.shell().mat();
+}
 
 Vec petsc(const Vector& vector) { return petsc(vector.dat()); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/solvers/implicit_matrix.hpp>
 #include <weft/solvers/matrix.hpp>
 
 #include <petscmat.h>
@@ -12,6 +13,10 @@ namespace weft {
 Mat petsc(const Matrix& matrix);
 Vec petsc(const Vector& vector);
 Vec petsc(const Function& function);
+
+/// A shell with MatMult, MatMultTranspose and MatGetDiagonal. Its products follow the form by themselves, but PETSc's
+/// preconditioners learn of a change only from another call of this.
+Mat petsc(const ImplicitMatrix& matrix);
 
 /// The same for the data of parallel loops.
 Mat petsc(const op2::Mat& matrix);

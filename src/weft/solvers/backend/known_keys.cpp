@@ -44,6 +44,7 @@ constexpr Family families[] = {
      "gen_hermitian gen_non_hermitian largest_magnitude smallest_magnitude largest_real smallest_real "
      "target_magnitude target_real"},
     {"st_", "type shift ksp_type ksp_rtol pc_type"},
+    {"pmat_", "type"},
     {"mat_", "type view mumps_icntl_# mumps_cntl_#"},
 };
 

@@ -143,6 +143,14 @@ bool MatrixStorage::has_original_pattern() const {
   });
 }
 
+void MatrixStorage::replace_by_identity(std::span<const std::int32_t> unknowns) const {
+  PetscInt first = 0;
+  PETSC_TRY(MatGetOwnershipRange(mat_, &first, nullptr));
+  std::vector<PetscInt> rows(unknowns.begin(), unknowns.end());
+  for (PetscInt& row : rows) row += first;
+  PETSC_TRY(MatZeroRowsColumns(mat_, rows.size(), rows.data(), 1.0, nullptr, nullptr));
+}
+
 void MatrixStorage::give_to_hypre() const {
   // With MAT_INPLACE_MATRIX, PETSc 3.18 would add 360 bytes a row for later insertions.
   Mat converted = nullptr;

@@ -18,6 +18,9 @@ class MatrixStorage final : public op2::MatStorage {
 
   const Handle<Mat>& mat() const { return mat_; }
 
+  /// Zeroes the rows and columns of some owned unknowns of a square matrix, but for ones on the diagonal. Collective.
+  void replace_by_identity(std::span<const std::int32_t> unknowns) const;
+
   /// Turns the matrix into hypre's own kind, which BoomerAMG would otherwise keep as a second copy. It cannot be filled
   /// again after that. Collective.
   void give_to_hypre() const;

@@ -3,6 +3,7 @@
 #include <weft/base/runtime.hpp>
 #include <weft/solvers/backend/handle.hpp>
 #include <weft/solvers/backend/options.hpp>
+#include <weft/solvers/methods/degree_hierarchy.hpp>
 
 #include <slepcsys.h>
 
@@ -27,6 +28,7 @@ void start(int& argc, char**& argv) {
   }
   owns_slepc = SlepcInitializeCalled == PETSC_FALSE;
   if (owns_slepc) PETSC_TRY(SlepcInitializeNoArguments());
+  register_pmg();
   open_handles();
 }
 

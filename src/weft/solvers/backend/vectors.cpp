@@ -72,6 +72,12 @@ void copy(Vec from, const op2::Dat<double>& to) {
   std::ranges::copy(VecView<const double>(from), target.begin());
 }
 
+void multiply_into(Mat matrix, const op2::Dat<double>& x, const op2::Dat<double>& result) {
+  const auto input = x.read();
+  const auto output = result.write();
+  PETSC_TRY(MatMult(matrix, vec_over(x, input.data()), vec_over(result, output.data())));
+}
+
 double norm(Vec vec) {
   PetscReal length = 0;
   PETSC_TRY(VecNorm(vec, NORM_2, &length));

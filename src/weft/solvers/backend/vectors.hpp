@@ -3,7 +3,7 @@
 #include <weft/op2/dat.hpp>
 #include <weft/solvers/backend/handle.hpp>
 
-#include <petscvec.h>
+#include <petscmat.h>
 
 #include <span>
 #include <type_traits>
@@ -36,6 +36,8 @@ class VecView : public std::span<T> {
 
 void copy(const op2::Dat<double>& from, Vec to);
 void copy(Vec from, const op2::Dat<double>& to);
+
+void multiply_into(Mat matrix, const op2::Dat<double>& x, const op2::Dat<double>& result);
 
 double norm(Vec vec);
 double dot_product(Vec a, Vec b);

@@ -56,14 +56,15 @@ std::string point_text(const Point& point, int dimension) {
   return fmt::format("({:.9g})", fmt::join(std::span(point).first(dimension), ", "));
 }
 
-// Nodes lie in the same order in all spaces that have their element.
+// Nodes lie in the same order in all spaces that have their element. Unlike vectors, scalars cross any seam.
 FacetNodes::FacetNodes(const FunctionSpace& field, const Tags& tags)
-    : space(field.mesh(), {{{field.element().fields[0].scalar, {field.mesh().geometric_dimension()}}}}),
+    : space(field.mesh(), {std::vector<Field>(field.mesh().geometric_dimension(), {field.element().fields[0].scalar})}),
       numbers(first_unknowns_on(space, tags)),
       unknowns(first_unknowns_on(field, tags)),
       positions(numbers.size()) {
   const int dimension = field.mesh().geometric_dimension();
-  const Function coordinates = Function(space).interpolate(SpatialCoordinate(field.mesh()));
+  const Expr x = SpatialCoordinate(field.mesh());
+  const Function coordinates = Function(space).interpolate(dimension == 1 ? x[0] : x);
   const auto values = coordinates.dat().read();
   for (std::size_t k = 0; k < numbers.size(); ++k) {
     std::copy_n(&values[numbers[k]], dimension, positions[k].begin());

@@ -24,7 +24,7 @@ struct FacetNodes {
   /// Collective.
   FacetNodes(const FunctionSpace& field, const Tags& tags);
 
-  FunctionSpace space;                 ///< of vectors with the field's nodes
+  FunctionSpace space;                 ///< of a scalar for each axis, with the field's nodes
   std::vector<std::int32_t> numbers;   ///< in that space's layout, increasing
   std::vector<std::int32_t> unknowns;  ///< local, in the field's whole space
   std::vector<Point> positions;

@@ -28,6 +28,23 @@ void choose_for_nested_matrix(Options& options, const SolverOptions& given) {
   }
 }
 
+// The preconditioner's matrix is like the system's, but an unassembled system gets an assembled one for its own form.
+void choose_matrix_types(Options& options, const SolverOptions& given) {
+  const std::string system = options.value("mat_type").value_or("aij");
+  const bool assembles = given.preconditioner_form && evaluation_for(system) && options.value("pc_type") != "pmg";
+  options.set_default("pmat_type", assembles ? "aij" : system);
+}
+
+void require_no_entries(const Options& options, const SolverOptions& given) {
+  const bool is_own = given.preconditioner || !given.split_preconditioners.empty();
+  const std::string type = options.value("pc_type").value_or("pmg");
+  if (!is_own && (type == "pmg" || type == "jacobi" || type == "none" || type == "ksp")) return;
+  fail(
+      "{} needs the entries of a matrix, which '{}' does not store. Use -pc_type pmg, jacobi or none, or have a matrix "
+      "assembled for the preconditioner by -pmat_type aij or a .preconditioner_form",
+      is_own ? "the program's own preconditioner" : "-pc_type " + type, *options.value("pmat_type"));
+}
+
 void choose_preconditioner(Options& options, const SolverOptions& given) {
   if (given.preconditioner && !given.split_preconditioners.empty()) {
     fail("a solver takes a preconditioner for the whole system or for its splits, but not both");
@@ -35,7 +52,10 @@ void choose_preconditioner(Options& options, const SolverOptions& given) {
   if ((given.preconditioner || !given.split_preconditioners.empty()) && !given.bcs.multi_point().empty()) {
     fail("the program's own preconditioners do not work with multi-point constraints; give a .preconditioner_form");
   }
-  if (options.value("mat_type") == "nest") choose_for_nested_matrix(options, given);
+  choose_matrix_types(options, given);
+  // The default then depends on the space, and is left to Operators.
+  if (evaluation_for(*options.value("pmat_type"))) return require_no_entries(options, given);
+  if (options.value("mat_type") == "nest" || options.value("pmat_type") == "nest") choose_for_nested_matrix(options, given);
   if (given.preconditioner) options.set_default("pc_type", "shell");
   if (!given.split_preconditioners.empty()) options.set_default("pc_type", "fieldsplit");
   for (const auto& [split, preconditioner] : given.split_preconditioners) {
@@ -69,6 +89,9 @@ Options options_for(Purpose purpose, const SolverOptions& given) {
 
 Options eigensolver_options(const std::string& text, const std::string& prefix) {
   Options options(text, prefix);
+  if (const auto type = options.value("mat_type"); type && evaluation_for(*type)) {
+    fail("an eigenproblem needs assembled matrices, which -mat_type {} does not give", *type);
+  }
   options.set_default("eps_tol", "1e-12");
   options.set_default("st_type", "sinvert");
   options.set_default("st_pc_type", "lu");
@@ -90,14 +113,21 @@ bool solves_directly(const Options& options, const SolverOptions& given) {
 
 bool needs_only_hypre(const Options& options) {
   return options.value("pc_type") == "hypre" && options.value("pc_hypre_type").value_or("boomeramg") == "boomeramg" &&
-         !options.is_given("mat_type") && !options.is_given("ksp_diagonal_scale");
+         !options.is_given("mat_type") && !options.is_given("pmat_type") && !options.is_given("ksp_diagonal_scale");
 }
 
-MatrixFormat matrix_format(Options& options) {
-  const std::string type = options.consume("mat_type").value_or("aij");
+std::string matrix_type(Options& options) { return options.consume("mat_type").value_or("aij"); }
+std::string preconditioning_type(Options& options) { return options.consume("pmat_type").value(); }
+
+std::optional<Evaluation> evaluation_for(const std::string& type) {
+  if (type == "matfree") return Evaluation::matrix_free;
+  return type == "elements" ? std::optional(Evaluation::element_matrices) : std::nullopt;
+}
+
+MatrixFormat matrix_format(const std::string& type) {
   if (type == "aij" || type == "seqaij" || type == "mpiaij") return MatrixFormat::scalar_rows;
   if (type == "baij" || type == "seqbaij" || type == "mpibaij") return MatrixFormat::blocks;
-  fail("-mat_type must be aij, baij or nest, not '{}'", type);
+  fail("-mat_type must be aij, baij, nest, elements or matfree, not '{}'", type);
 }
 
 bool enlarge_workspace(Options& options, const std::string& path) {

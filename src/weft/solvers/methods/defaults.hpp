@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/forms/assembly/form_operator.hpp>
 #include <weft/solvers/backend/options.hpp>
 #include <weft/solvers/solver_options.hpp>
 
@@ -28,8 +29,13 @@ bool solves_directly(const Options& options, const SolverOptions& given);
 /// Whether the preconditioner is BoomerAMG, and nothing needs more of the matrix than products with it.
 bool needs_only_hypre(const Options& options);
 
-/// What -mat_type asks for.
-MatrixFormat matrix_format(Options& options);
+/// The values of -mat_type, and of -pmat_type, which is for the matrix that the preconditioner is made from.
+std::string matrix_type(Options& options);
+std::string preconditioning_type(Options& options);
+
+/// What such a value asks for: the evaluation of an unassembled matrix, or else the format of an assembled one.
+std::optional<Evaluation> evaluation_for(const std::string& type);
+MatrixFormat matrix_format(const std::string& type);
 
 /// Gives MUMPS several times more workspace. Returns false if it is not in use or has had all that could help.
 bool enlarge_workspace(Options& options, const std::string& path);

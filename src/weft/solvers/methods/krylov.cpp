@@ -41,6 +41,7 @@ Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const Solv
   const SquareMatrix& matrix = operators.approximation();
   const FunctionSpace& space = matrix.space();
   PETSC_TRY(KSPSetOperators(ksp, operators.system().mat(), operators.preconditioning()));
+  if (operators.hierarchy() != nullptr) operators.hierarchy()->attach(pc_);
   if (given.preconditioner) shell_.emplace(given.preconditioner, matrix.whole().value(), space).attach(pc_);
   if (!given.nullspace.empty()) null_space_.emplace(span_on(given_.nullspace, space.owned_unknowns()).value());
   if (!given.near_nullspace.empty()) {

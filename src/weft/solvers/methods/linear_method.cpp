@@ -42,7 +42,7 @@ SolveReport LinearMethod::solve(const SquareMatrix& matrix, const Vector& b, con
   const NullSpace& null_space = operators_->null_space();
   const int earlier_assemblies = operators_->assemblies();
   operators_->update();
-  SolveReport report{.matrices_assembled = operators_->assemblies() - earlier_assemblies};
+  SolveReport report;
   const auto attempt = [&] {
     if (!objects_) objects_.emplace(*operators_, options_, given_);
     const Krylov& krylov = objects_->krylov;
@@ -64,6 +64,7 @@ SolveReport LinearMethod::solve(const SquareMatrix& matrix, const Vector& b, con
     return report.linear_iterations > 0;
   };
   run_solve(options_, attempt, [&] { objects_.reset(); });
+  report.matrices_assembled = operators_->assemblies() - earlier_assemblies;
   if (constraints != nullptr) constraints->impose(VecView<double>(objects_->x));
   null_space.normalise_solution(objects_->x);
   copy(objects_->x, whole.dat());

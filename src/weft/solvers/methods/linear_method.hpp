@@ -9,7 +9,7 @@
 
 namespace weft::solvers {
 
-/// Solves with an assembled matrix. PETSc sets the preconditioner up again whenever the matrix has changed.
+/// Solves with a matrix. PETSc sets the preconditioner up again whenever the matrix has changed.
 class LinearMethod {
  public:
   LinearMethod(Purpose purpose, SolverOptions given);

@@ -38,7 +38,7 @@ NonlinearProblem::NonlinearProblem(Form residual, Function unknown, SystemMatrix
       unknown_(std::move(unknown)),
       constraints_(unknown_.space(), given.bcs.dirichlet(), jacobian.matrix().reduction()),
       jacobian_(std::move(jacobian)),
-      operators_(jacobian_.matrix(), "the Jacobian", options, given),
+      operators_(jacobian_.matrix(), "the Jacobian", options, given, unknown_),
       residual_(unknown_.space()) {}
 
 void NonlinearProblem::linearise() {

@@ -27,17 +27,26 @@ const std::vector<DirichletBC>& conditions_of(const SquareMatrix& system, const 
 
 }  // namespace
 
-Operators::Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given)
+Operators::Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given, const std::optional<Function>& unknown)
     : system_(std::move(system)),
       approximation_(system_),
       name_(std::move(name)),
       null_space_(checked_against_modes(system_.space(), given), given, conditions_of(system_, given),
-                  system_.reduction()) {
-  if (given.preconditioner_form) {
-    require_form_on(system_.space(), *given.preconditioner_form, 2, "the preconditioner's form");
-    separate_.emplace(*given.preconditioner_form, conditions_of(system_, given), system_.reduction(), options,
-                      "the preconditioner's matrix");
+                  system_.reduction()), has_own_form_(given.preconditioner_form) {
+  const std::string type = preconditioning_type(options);
+  if (has_own_form_ || type != options.value("mat_type").value_or("aij")) {
+    if (!has_own_form_ && !system_.form()) fail("-pmat_type {} needs a .preconditioner_form here", type);
+    const Form& form = has_own_form_ ? *given.preconditioner_form : *system_.form();
+    require_form_on(system_.space(), form, 2, "the preconditioner's form");
+    separate_.emplace(form, conditions_of(system_, given), system_.reduction(), type, options,
+                      "the preconditioner's matrix", unknown);
     approximation_ = separate_->matrix();
+  }
+  if (approximation_.evaluation()) {
+    options.set_default("pc_type", DegreeHierarchy::exists(system_.space(), given) ? "pmg" : "jacobi");
+  }
+  if (options.value("pc_type") == "pmg") {
+    hierarchy_ = std::make_unique<DegreeHierarchy>(approximation_, conditions_of(system_, given), options, given);
   }
   if (!null_space_.empty() && factorises(options)) {
     pinned_.emplace([&](Mat* copy) { return MatDuplicate(approximation().mat(), MAT_DO_NOT_COPY_VALUES, copy); });
@@ -45,6 +54,10 @@ Operators::Operators(SquareMatrix system, std::string name, Options& options, co
 }
 
 const Handle<Mat>& Operators::preconditioning() const { return pinned_ ? *pinned_ : approximation().mat(); }
+
+int Operators::assemblies() const {
+  return (separate_ ? separate_->assemblies() : 0) + (hierarchy_ ? hierarchy_->assemblies() : 0);
+}
 
 bool Operators::read_modes() {
   if (!null_space_.update()) return false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/solvers/backend/options.hpp>
+#include <weft/solvers/methods/degree_hierarchy.hpp>
 #include <weft/solvers/methods/null_space.hpp>
 #include <weft/solvers/methods/system_matrix.hpp>
 
@@ -11,8 +12,8 @@ namespace weft::solvers {
 /// A system's matrix, its null space, and the matrix that its preconditioner is made from. All calls are collective.
 class Operators {
  public:
-  /// Messages call the system's matrix `name`.
-  Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given);
+  /// Messages call the system's matrix `name`. `unknown` is that of Newton's method.
+  Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given, const std::optional<Function>& unknown = std::nullopt);
 
   const std::string& name() const { return name_; }
   const SquareMatrix& system() const { return system_; }
@@ -20,7 +21,10 @@ class Operators {
 
   /// The matrix of the preconditioner's form, or else the system's.
   const SquareMatrix& approximation() const { return approximation_; }
-  bool has_separate_approximation() const { return separate_.has_value(); }
+  bool has_separate_approximation() const { return has_own_form_; }
+
+  /// Null unless the preconditioner is pmg.
+  DegreeHierarchy* hierarchy() const { return hierarchy_.get(); }
 
   /// What PETSc's preconditioner gets: the approximation, made regular if it is to be factorised.
   const Handle<Mat>& preconditioning() const;
@@ -31,14 +35,16 @@ class Operators {
   /// Call whenever the system's matrix may have changed.
   void update();
 
-  /// How often update() has had to assemble.
-  int assemblies() const { return separate_ ? separate_->assemblies() : 0; }
+  /// How often update() and the preconditioner have had to assemble.
+  int assemblies() const;
 
  private:
   SquareMatrix system_, approximation_;
   std::string name_;
   NullSpace null_space_;
   std::optional<SystemMatrix> separate_;
+  bool has_own_form_;
+  std::unique_ptr<DegreeHierarchy> hierarchy_;
   std::optional<Handle<Mat>> pinned_;
   std::optional<PetscObjectState> checked_state_, pinned_state_;  // of the system and of the approximation
 };
