@@ -1,9 +1,14 @@
-"""Runs the two sides of a benchmark, checks that they agree, and reports the result."""
+"""Runs the sides of a benchmark, checks that they agree, and reports the result.
+
+With WEFT_BENCH_QUICK=1 the suites `assembly` and `matrix_free` run on tiny meshes. That installs the peers, fills their
+caches and checks the answers. Its times mean nothing, and go to build/bench/SUITE_quick.json.
+"""
 
 import json
 import math
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,6 +18,7 @@ SOURCES = Path(__file__).parent
 OUTPUT = SOURCES.parent / "build" / "bench"
 PEERS = Path(os.environ["WEFT_PEERS"])
 CORES = sorted(os.sched_getaffinity(0))
+QUICK = os.environ.get("WEFT_BENCH_QUICK") == "1"
 
 
 def selected(name):
@@ -20,16 +26,55 @@ def selected(name):
     return re.search(sys.argv[1] if len(sys.argv) > 1 else "", name)
 
 
-def run(command, case, cores=1, **environment):
-    """Runs a program that takes a case as JSON and prints its result as JSON on its last line."""
-    output = subprocess.run(
-        [*map(str, command), json.dumps(case)],
+def installed(peer):
+    """The folder of a peer. Its script in peers/ fills it on first use, and again when the script has changed."""
+    recipe, folder = SOURCES / "peers" / f"{peer}.sh", PEERS / peer
+    followed = folder / "recipe.sh"
+    if not followed.exists() or followed.read_text() != recipe.read_text():
+        print(f"Installing {peer} into {folder}", file=sys.stderr)
+        shutil.rmtree(folder, ignore_errors=True)
+        subprocess.run(["bash", "-euo", "pipefail", recipe, folder], stdout=sys.stderr, check=True)
+        shutil.copy(recipe, followed)
+    return folder
+
+
+def process_settings(cores, environment):
+    return dict(
         env={**os.environ, "OMP_NUM_THREADS": "1", **environment},
         preexec_fn=lambda: os.sched_setaffinity(0, CORES[-cores:]),
         stdout=subprocess.PIPE,
-        check=True,
-    ).stdout
-    return json.loads(output.splitlines()[-1])
+        text=True,
+    )
+
+
+def run(command, case, cores=1, **environment):
+    """Runs a program that takes a case as JSON and prints its result as JSON on its last line."""
+    output = subprocess.run([*map(str, command), json.dumps(case)], check=True, **process_settings(cores, environment))
+    return json.loads(output.stdout.splitlines()[-1])
+
+
+class Server:
+    """A program on one core that answers cases as peer.serve does, and sleeps between them."""
+
+    def __init__(self, command, **environment):
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, **process_settings(1, environment))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.communicate()
+
+    def __call__(self, case):
+        print(json.dumps(case), file=self.process.stdin, flush=True)
+        answer = self.process.stdout.readline()
+        if not answer:
+            sys.exit(f"bench: {self.process.args[-1]} failed on {case}")
+        return json.loads(answer)
+
+
+def conda_python(folder, script):
+    return ["micromamba", "run", "--prefix", folder, "python", script]
 
 
 def run_weft(suite, case, launcher=(), **settings):
@@ -37,14 +82,20 @@ def run_weft(suite, case, launcher=(), **settings):
 
 
 def run_dolfinx(suite, case):
-    script = SOURCES / suite / "dolfinx_side.py"
-    return run(["micromamba", "run", "--prefix", PEERS / "dolfinx", "python", script], case)
+    return run(conda_python(PEERS / "dolfinx", SOURCES / suite / "dolfinx_side.py"), case)
 
 
 def medians(programs, runs=3):
     """Runs the programs in turn several times, and gives the median of each figure for each."""
     rounds = [[program() for program in programs] for _ in range(runs)]
     return [{key: statistics.median(run[key] for run in results) for key in results[0]} for results in zip(*rounds)]
+
+
+def sized(case):
+    """The case as it is, or on a tiny mesh in a quick run."""
+    if not QUICK:
+        return case
+    return dict(case, patience=0, **({"size": 0.25} if "size" in case else {"divisions": min(2, case["divisions"])}))
 
 
 def with_mesh_file(case):
@@ -85,6 +136,26 @@ def gmsh_mesh(dimension, size, order, as_text):
     return str(draft.rename(path))
 
 
+def mesh_arrays(file, dimension):
+    """The path of a NumPy archive of the points and cells in a file from Gmsh, for a peer that cannot read those."""
+    path = Path(file).with_suffix(".npz")
+    if path.exists():
+        return str(path)
+    import gmsh
+    import numpy
+
+    gmsh.initialize()
+    gmsh.option.setNumber("General.Terminal", 0)
+    gmsh.open(file)
+    tags, coordinates, _ = gmsh.model.mesh.getNodes()
+    _, (cells,), (nodes,) = gmsh.model.mesh.getElements(dimension)
+    gmsh.finalize()
+    order = numpy.argsort(tags)
+    points = coordinates.reshape(-1, 3)[order, :dimension]
+    numpy.savez(path, points=points, cells=numpy.searchsorted(tags[order], nodes).reshape(len(cells), -1))
+    return str(path)
+
+
 def check_agreement(name, ours, theirs, tolerance):
     if not math.isclose(ours, theirs, rel_tol=tolerance):
         sys.exit(f"bench: the answers for {name} differ: Weft has {ours!r} and its peer {theirs!r}")
@@ -94,7 +165,7 @@ class Report:
     """Prints a row for each case as it ends, and keeps build/bench/SUITE.json up to date."""
 
     def __init__(self, suite):
-        self.path = OUTPUT / f"{suite}.json"
+        self.path = OUTPUT / f"{suite}{'_quick' * QUICK}.json"
         self.rows = []
         print(f"{'case':44} {'Weft, s':>10} {'peer, s':>10} {'ratio':>7}  peer")
 
@@ -103,3 +174,15 @@ class Report:
         self.path.write_text(json.dumps(self.rows, indent=1) + "\n")
         ratio = peer_seconds / weft_seconds
         print(f"{case:44} {weft_seconds:10.4f} {peer_seconds:10.4f} {ratio:6.2f}x  {peer} {note}", flush=True)
+
+    def summarise(self, title, pattern):
+        """Prints how the cases that match a pattern compare with the fastest peer in each."""
+        ratios = {}
+        for row in self.rows:
+            if re.search(pattern, row["case"]):
+                ratio = row["peer_seconds"] / row["weft_seconds"], row["case"], row["peer"]
+                ratios[row["case"]] = min(ratio, ratios.get(row["case"], ratio))
+        if ratios:
+            mean = statistics.geometric_mean(ratio for ratio, _, _ in ratios.values())
+            worst = "{:.2f}x in {} against {}".format(*min(ratios.values()))
+            print(f"{title}, {len(ratios)} cases against the fastest peer: geometric mean {mean:.2f}x, worst {worst}")

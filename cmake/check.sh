@@ -57,7 +57,8 @@ export scratch
 export -f tidy tidy_joined findings_in tidy_batch
 
 mapfile -t code < <(find . -regextype egrep -regex '\./(src|tests|demos|bench)/.*\.[ch]pp' -printf '%P\n' | sort)
-mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$')
+# The benchmarks' drivers for other frameworks need those frameworks' headers, so they are only checked for format.
+mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$' | grep -v '^bench/.*_side\.cpp$')
 status=0
 clang-format-19 --dry-run --Werror "${code[@]}" || status=1
 batches "${sources[@]}" | tac | xargs -r -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch || status=1
