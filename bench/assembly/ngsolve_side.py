@@ -48,12 +48,24 @@ def read_mesh(case):
     return points[order], np.argsort(order)[cells[morton_order(points[cells].mean(axis=1))]]
 
 
+def boundary_facets(simplices):
+    facets = np.sort(np.concatenate([np.delete(simplices, k, axis=1) for k in range(simplices.shape[1])]), axis=1)
+    facets, counts = np.unique(facets, axis=0, return_counts=True)
+    return facets[counts == 1]
+
+
 def make_mesh(case):
     points, cells = read_mesh(case) if "file" in case else lattice(case)
     mesh = netgen.meshing.Mesh(dim=case["dimension"])
     mesh.AddPoints(np.ascontiguousarray(points))
-    region = mesh.AddRegion("body", dim=case["dimension"])
-    mesh.AddElements(dim=case["dimension"], index=region, data=np.ascontiguousarray(cells, dtype=np.int32))
+
+    def add(name, dimension, elements):
+        data = np.ascontiguousarray(elements, dtype=np.int32)
+        mesh.AddElements(dim=dimension, index=mesh.AddRegion(name, dim=dimension), data=data)
+
+    add("body", case["dimension"], cells)
+    if case["form"] == "sipg":  # its loop over facets crashes without these
+        add("boundary", case["dimension"] - 1, boundary_facets(cells))
     return ng.Mesh(mesh)
 
 
@@ -155,8 +167,7 @@ def integrals(case, space, old):
         rule = ng.IntegrationRule(shape, degree + p * len(coefficients))
         yield compiled(math.prod(coefficients, start=integrand)) * ng.dx(intrules={shape: rule})
     if case["form"] == "sipg":
-        # Compiled code cannot reach a coefficient's value in the other cell.
-        yield facet_coupling(u, v, mesh) * ng.dx(skeleton=True)
+        yield compiled(facet_coupling(u, v, mesh)) * ng.dx(skeleton=True)
 
 
 def measure(case):

@@ -79,7 +79,7 @@ def run_ngsolve(case):
 
 def tolerance(case):
     """Where the rule is not exact, the result depends on its points: a little on a fine mesh, and more on a tiny one."""
-    if harness.QUICK and (case["form"] == "neohookean" or "rule" in case):
+    if harness.QUICK and (case["form"] == "neohookean" or "order" in case):
         return 1e-3
     return 1e-7 if case["form"] == "neohookean" else 1e-9
 
