@@ -112,6 +112,9 @@ TEST(ParallelMatrixFree, TakesTheNewtonStepsOfTheAssembledJacobian) {
       EXPECT_LT(distance(p.uh, expected), 1e-10) << newton << type;
     }
   }
+  const Function expected = p.uh.copy();
+  solve_with("-mat_type matfree -snes_mf_operator");
+  EXPECT_LT(distance(p.uh, expected), 1e-8);
 }
 
 TEST(ParallelMatrixFree, RefusesWhatItCannotDo) {

@@ -134,6 +134,7 @@ void Options::run(const std::function<void()>& calls) {
   const auto load_and_call = [&] {
     activate();
     for (const auto& [key, entry] : entries_) {
+      if (key == prefix_ + "mat_type") continue;  // PETSc would give that type to the matrix of -snes_mf_operator
       PETSC_TRY(PetscOptionsSetValue(database_, ("-" + key).c_str(), entry.value.c_str()));
     }
     calls();

@@ -127,7 +127,7 @@ std::optional<Evaluation> evaluation_for(const std::string& type) {
 MatrixFormat matrix_format(const std::string& type) {
   if (type == "aij" || type == "seqaij" || type == "mpiaij") return MatrixFormat::scalar_rows;
   if (type == "baij" || type == "seqbaij" || type == "mpibaij") return MatrixFormat::blocks;
-  fail("-mat_type must be aij, baij, nest, elements or matfree, not '{}'", type);
+  fail("-mat_type and -pmat_type must be aij, baij, nest, elements or matfree, not '{}'", type);
 }
 
 bool enlarge_workspace(Options& options, const std::string& path) {
