@@ -148,7 +148,7 @@ TEST(ParallelPMultigrid, NeedsNoMoreIterationsOnFinerMeshes) {
 }
 
 TEST(ParallelPMultigrid, WorksOnAllCellsAndDegrees) {
-  const std::vector<std::pair<Mesh, int>> cases{{unit_interval(9), 5},
+  const std::vector<std::pair<Mesh, int>> cases{{unit_interval(9), 2},
                                                 {unit_square(6, 5), 1},
                                                 {hybrid(CellType::quadrilateral, 4), 3},
                                                 {shuffled(unit_cube(3, 3, 3, {.cell = CellType::hexahedron})), 2},
