@@ -91,11 +91,13 @@ def medians(programs, runs=3):
     return [{key: statistics.median(run[key] for run in results) for key in results[0]} for results in zip(*rounds)]
 
 
+def tiny(case):
+    """The case on a mesh of few cells."""
+    return dict(case, patience=0, **({"size": 0.2} if "size" in case else {"divisions": 2}))
+
+
 def sized(case):
-    """The case as it is, or on a tiny mesh in a quick run."""
-    if not QUICK:
-        return case
-    return dict(case, patience=0, **({"size": 0.25} if "size" in case else {"divisions": min(2, case["divisions"])}))
+    return tiny(case) if QUICK else case
 
 
 def with_mesh_file(case):
@@ -117,6 +119,7 @@ def gmsh_mesh(dimension, size, order, as_text):
 
     gmsh.initialize()
     options = {"General.Terminal": 0, "Mesh.Binary": not as_text, "Mesh.MeshSizeMax": size, "Mesh.ElementOrder": order}
+    options["Mesh.HighOrderOptimize"] = order > 1  # or some cells at the hole's poles are tangled
     for option, value in options.items():
         gmsh.option.setNumber(option, value)
     shapes = gmsh.model.occ

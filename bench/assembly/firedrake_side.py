@@ -5,6 +5,7 @@ import functools
 import firedrake as fd
 import numpy as np
 from firedrake.assemble import get_assembler
+from scipy.spatial import KDTree
 
 import peer
 import problems
@@ -15,9 +16,24 @@ fd.parameters["pyop2_options"]["cflags"] = "-O3 -march=native -ffast-math -std=g
 fd.parameters["pyop2_options"]["ldflags"] = "-shared"
 
 
+def curved_mesh(arrays):
+    """It cannot read quadratic cells from Gmsh, so it gets straight ones, and then their edges' midpoints are moved."""
+    points, cells = arrays["points"], arrays["cells"]
+    vertices, corners = np.unique(cells[:, :4], return_inverse=True)
+    mesh = fd.Mesh(fd.mesh.plex_from_cell_list(3, corners.reshape(-1, 4), points[vertices], fd.COMM_WORLD))
+    straight = points.copy()
+    for node, edge in enumerate([(0, 1), (1, 2), (0, 2), (0, 3), (2, 3), (1, 3)], start=4):
+        straight[cells[:, node]] = points[cells[:, edge]].mean(axis=1)
+    x = fd.Function(fd.VectorFunctionSpace(mesh, "CG", 2)).interpolate(fd.SpatialCoordinate(mesh))
+    x.dat.data[:] = points[KDTree(straight).query(x.dat.data_ro)[1]]
+    return fd.Mesh(x)
+
+
 @functools.lru_cache(1)
 def make_mesh(description):
     case = dict(description)
+    if "order" in case:
+        return curved_mesh(np.load(case["arrays"]))
     if "file" in case:
         return fd.Mesh(case["file"])
     divisions = [case["divisions"]] * case["dimension"]

@@ -18,7 +18,7 @@ def held_degree(case):
 
 def mesh_of(case):
     """The part of a case that describes its mesh, as a key for a cache."""
-    return tuple((key, case[key]) for key in ("dimension", "divisions", "hexahedra", "file") if key in case)
+    return tuple((key, case[key]) for key in ("dimension", "divisions", "hexahedra", "file", "arrays", "order") if key in case)
 
 
 def polynomial(x, component, degree, seed):

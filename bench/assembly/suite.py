@@ -70,8 +70,6 @@ def firedrake():
 def run_ngsolve(case):
     """It starts anew for each case. Its generated code is then the same each time, so ccache, if installed, finds it."""
     folder = harness.installed("ngsolve")
-    if "file" in case:
-        case = dict(case, arrays=harness.mesh_arrays(case["file"], case["dimension"]))
     environment = dict(PATH=f"{folder}/bin:{os.environ['PATH']}", CCACHE_DIR=str(folder / "kernels"))
     with harness.Server([folder / "bin/python", HERE / "ngsolve_side.py"], **environment) as server:
         return server(case)
@@ -86,6 +84,8 @@ def tolerance(case):
 
 def compare(report, name, case, peers):
     ours = harness.run_weft("assembly", case)
+    if "file" in case:
+        case = dict(case, arrays=harness.mesh_arrays(case["file"], case["dimension"]))
     to_beat = {}
     for peer, run in peers.items():
         theirs = run(dict(case, to_beat=to_beat))
@@ -121,8 +121,9 @@ def time_compilation():
         for name, case in CASES.items():
             if not harness.selected(f"compile_{name}"):
                 continue
-            tiny = {"size": 0.25} if "size" in case else {"divisions": 1}
-            case = harness.with_mesh_file(dict(case, first_use=True, patience=0, **tiny))
+            # A form's code does not depend on the mesh's size, nor on its source unless the cells are curved.
+            case = dict(harness.tiny(case), first_use=True, divisions=1)
+            case = harness.with_mesh_file(case) if "order" in case else case
             with tempfile.TemporaryDirectory() as cache:
                 cold, cached = (harness.run_weft("assembly", case, WEFT_CACHE_DIR=cache)["seconds"] for _ in range(2))
             theirs = run_dolfinx(case)
