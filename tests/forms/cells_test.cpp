@@ -219,7 +219,10 @@ TEST(ParallelPeriodicMesh, SolvesAcrossItsSeams) {
   EXPECT_FALSE(torus.has_turning_seam());
   EXPECT_NEAR(std::log2(error_on(torus) / error_on(refine(torus))), 4, 0.15);
   EXPECT_NEAR(integral_of(abs(jump(SpatialCoordinate(torus)[0])), torus, dS), 1, 1e-14);
-  EXPECT_ERROR(unit_square(2, 5, {.periodic = {true}}), "at least 3 cells in x");
+  const Mesh narrow = test::shuffled(unit_square(2, 2, {.periodic = {true, true}}));
+  EXPECT_LT(error_on(narrow), 0.1);
+  EXPECT_NEAR(error_on(refine(narrow)), error_on(unit_square(4, 4, {.periodic = {true, true}})), 1e-7);
+  EXPECT_ERROR(unit_square(1, 5, {.periodic = {true}}), "at least 2 cells in x");
 }
 
 TEST(ParallelPeriodicMesh, RefusesVectorsAcrossATurningSeam) {

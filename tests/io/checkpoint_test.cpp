@@ -13,7 +13,9 @@
 #include <csignal>
 #include <cstring>
 #include <random>
+#include <set>
 
+#include "mesh/measures.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
@@ -166,6 +168,18 @@ TEST_F(ParallelCheckpoint, KeepsProductMixedCurvedAndPeriodicMeshes) {
                                mapped(shuffled(unit_cube(3, 1, 3, {prism, {true, false, true}})), 2, 3, sheared)}) {
     expect_round_trip(original, {Lagrange(1), Lagrange(4, {2}), DG(2), Quadrature(3, {2}), Real({3}),
                                  Real() * Lagrange(3) * Quadrature(1) * Real({2})});
+  }
+}
+
+TEST_F(ParallelCheckpoint, KeepsApartEntitiesWithTheSameVertices) {
+  for (const CellType type : {CellType::tetrahedron, CellType::hexahedron, CellType::prism}) {
+    const Mesh narrow = shuffled(unit_cube(2, 2, 1, {type, {true, true}}));
+    expect_round_trip(narrow, {Lagrange(4), DG(1)});
+    EXPECT_EQ(count(Checkpoint(file).mesh().exterior_facets("top")), type == CellType::hexahedron ? 4 : 8);
+    const Function f = random_function(narrow, Lagrange(2));
+    const auto values = f.dat().read();
+    const std::vector<double> all = meshing::join_lists(std::vector<double>(values.begin(), values.end()));
+    EXPECT_EQ(std::set(all.begin(), all.end()).size(), 4 * 4 * 3);
   }
 }
 

@@ -290,10 +290,11 @@ TEST(ParallelGmsh, JoinsPeriodicNodesUnlessToldNotTo) {
     EXPECT_EQ(ring.vertices().global_size(), 6) << link;
     EXPECT_EQ(count(ring.exterior_facets()), 6) << link;
   }
-  const std::string coarse = periodic(2, "2\n3 1\n13 11\n");
-  EXPECT_ERROR(from_text(coarse), "typed.msh", "fewer than 3 cells apart", "read_mesh(file, {.periodic = false})");
+  EXPECT_EQ(count(from_text(periodic(2, "2\n3 1\n13 11\n")).exterior_facets()), 4);
+  const std::string coarse = periodic(1, "2\n2 1\n12 11\n");
+  EXPECT_ERROR(from_text(coarse), "typed.msh", "are both in cell", "read_mesh(file, {.periodic = false})");
   const ScratchDirectory directory;
-  EXPECT_EQ(count(read_mesh(directory.write("open.msh", coarse), {.periodic = false}).exterior_facets()), 6);
+  EXPECT_EQ(count(read_mesh(directory.write("open.msh", coarse), {.periodic = false}).exterior_facets()), 4);
   EXPECT_ERROR(from_text(periodic(3, "3\n4 1\n14 11\n")), "a node number", "$EndPeriodic");
   expect_warning(periodic(3, "0\n"), "stays open");
 }

@@ -115,10 +115,6 @@ void check_file(const std::filesystem::path& file, const nlohmann::json& entry) 
   expect_groups(*open, entry.at("physical_groups"));
   if (!entry.at("periodic").get<bool>()) return;
 
-  if (file.filename() == "petsc_gmsh-3d-binary-64.msh") {  // a vertex has edges to both copies of another
-    EXPECT_ERROR(read_mesh(file), "fewer than 3 cells apart", "{.periodic = false}");
-    return;
-  }
   const Mesh joined = read_mesh(file);
   EXPECT_TRUE(joined.is_periodic());
   expect_cells(joined, entry);
@@ -154,6 +150,20 @@ TEST_F(ParallelPublicMeshes, HaveOneUnknownForPairedNodes) {
   EXPECT_NEAR(size_of(sector, dx), 1.5707951876090598, 1e-12);
   EXPECT_EQ(FunctionSpace(sector, Lagrange(1)).dim(), 20 - 3);  // two edges lie on each straight side
   EXPECT_EQ(count(sector.exterior_facets()), 3 + 5);
+}
+
+TEST_F(ParallelPublicMeshes, MayHaveEdgesToBothCopiesOfAVertex) {
+  const Mesh coarse = read("petsc_gmsh-3d-binary-64.msh");
+  for (const Mesh& mesh : {coarse, shuffled(coarse), refine(coarse)}) {
+    const auto size = [&](int dim) { return mesh.entities(dim).set.global_size(); };
+    const std::int64_t cells = mesh.blocks()[0].cells.global_size();
+    EXPECT_EQ(size(0) - size(1) + size(2) - cells, 0);  // of a solid torus
+    EXPECT_EQ(2 * size(2), 4 * cells + count(mesh.exterior_facets("boundary")));
+    EXPECT_EQ(count(mesh.exterior_facets()), count(mesh.exterior_facets("boundary")));
+    EXPECT_EQ(FunctionSpace(mesh, Lagrange(3)).dim(), size(0) + 2 * size(1) + size(2));
+    EXPECT_NEAR(facet_totals(mesh, 1).measure, 4, 1e-12);
+    EXPECT_FALSE(mesh.has_turning_seam());
+  }
 }
 
 TEST_F(ParallelPublicMeshes, ListTheValidTagsAndMayRunClockwise) {

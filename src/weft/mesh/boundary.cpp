@@ -19,7 +19,7 @@ std::vector<std::uint8_t> unbalanced_vertices(const Topology& topology,
       std::array<std::uint64_t, 8> prints;
       for (int i = 0; i < rows.arity; ++i) prints[i] = scramble(row[i] + 1);
       for (std::size_t facet = 0; facet < facets.size(); ++facet) {
-        std::uint64_t sum = 0;
+        std::uint64_t sum = topology.has_shifts ? rows.winding(cell, facets[facet], topology.vertex_numbers) : 0;
         for (const int corner : facets[facet]) sum += prints[corner];
         const std::uint64_t print = scramble(sum),
                             sign = in_front.empty() ? 0 : (in_front[block][cell] >> facet & 1) * 2 - 1;

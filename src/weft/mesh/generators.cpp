@@ -54,8 +54,8 @@ void check(const Lattice& lattice) {
   if (dimension(lattice.type()) != lattice.dim)
     fail("a lattice in {}D cannot have {} cells", lattice.dim, name(lattice.type()));
   for (int axis = 0; axis < 3; ++axis) {
-    if (!lattice.options.periodic[axis] || lattice.bricks[axis] >= 3) continue;
-    fail("a mesh that is periodic in {0} needs at least 3 cells in {0}, not {1}", "xyz"[axis],
+    if (!lattice.options.periodic[axis] || lattice.bricks[axis] >= 2) continue;
+    fail("a mesh that is periodic in {0} needs at least 2 cells in {0}, not {1}", "xyz"[axis],
          axis < lattice.dim ? lattice.bricks[axis] : 0);
   }
   double bricks = 1;
@@ -178,13 +178,16 @@ Part::Block make_cells(const Lattice& lattice, std::span<const Range> share, std
   return block;
 }
 
-std::int64_t wrapped_vertex(const Lattice& lattice, std::int64_t number) {
+VertexCopy wrapped_vertex(const Lattice& lattice, std::int64_t number) {
   Index at{};
+  std::int64_t shift = 0;
   for (int axis = 0; axis < lattice.dim; number /= lattice.bricks[axis++] + 1) {
     at[axis] = number % (lattice.bricks[axis] + 1);
-    if (lattice.options.periodic[axis]) at[axis] %= lattice.bricks[axis];
+    if (!lattice.options.periodic[axis] || at[axis] < lattice.bricks[axis]) continue;
+    at[axis] = 0;
+    shift += shift_steps[axis];
   }
-  return lattice.vertex_number(at);
+  return {lattice.vertex_number(at), shift};
 }
 
 Mesh generate(const Lattice& lattice) {
@@ -200,6 +203,8 @@ Mesh generate(const Lattice& lattice) {
   for (int side = 0; side < 2 * lattice.dim; ++side) {
     if (!lattice.options.periodic[side / 2]) part.labels.facets.push_back({side + 1, lattice.side_names[side]});
   }
+  for (int axis = 0; axis < lattice.dim; ++axis)
+    part.has_shifts = part.has_shifts || (lattice.options.periodic[axis] && lattice.bricks[axis] == 2);
   if (std::ranges::count(lattice.options.periodic, true) > 0)
     join_vertices(part, [&](std::int64_t number) { return wrapped_vertex(lattice, number); });
   return Mesh(balanced(std::move(part)));

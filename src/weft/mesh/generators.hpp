@@ -14,7 +14,7 @@ namespace weft {
 struct LatticeOptions {
   /// Simplices if not given. A brick is one quadrilateral or hexahedron, or two prisms that stand along z.
   std::optional<CellType> cell;
-  /// The axes whose two sides are joined. Each needs 3 bricks or more, and its sides have no tags.
+  /// The axes whose two sides are joined. Each needs 2 bricks or more, and its sides have no tags.
   std::array<bool, 3> periodic{};
 };
 

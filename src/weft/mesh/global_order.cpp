@@ -1,5 +1,6 @@
 #include <weft/mesh/global_order.hpp>
 
+#include <weft/mesh/number_index.hpp>
 #include <weft/mesh/routing.hpp>
 
 #include <algorithm>
@@ -42,6 +43,21 @@ std::vector<std::int64_t> global_positions(const std::vector<SortKey>& keys) {
   const std::vector<SortKey> cuts = splitters(keys);
   const auto piece_of = [&](const SortKey& key) { return std::ranges::upper_bound(cuts, key) - cuts.begin(); };
   return ask(keys, piece_of, positions_in_piece);
+}
+
+std::vector<std::int64_t> shared_positions(const std::vector<SortKey>& keys) {
+  const auto home = [](const SortKey& key) { return meeting_rank(key[0]); };
+  return ask(keys, home, [](const AdjacencyList<SortKey>& asked) {
+    std::vector<SortKey> distinct = asked.values;
+    sort_unique(distinct);
+    const std::vector<std::int64_t> positions = global_positions(distinct);
+    std::vector<std::int64_t> answers;
+    answers.reserve(asked.values.size());
+    for (const SortKey& key : asked.values) {
+      answers.push_back(positions[std::ranges::lower_bound(distinct, key) - distinct.begin()]);
+    }
+    return answers;
+  });
 }
 
 }  // namespace weft::meshing

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <limits>
 #include <ranges>
+#include <utility>
 
 namespace weft::meshing {
 namespace {
@@ -129,6 +130,22 @@ void check_arrays(const MeshArrays& arrays) {
   }
   for (const TaggedFacets& group : arrays.facet_groups) {
     for (const auto* list : {&group.vertices, &group.quadrilaterals}) check_numbers(*list, list->size(), "vertex");
+  }
+}
+
+void check_shifts(const MeshArrays& arrays) {
+  if (arrays.has_shifts && !arrays.is_joined) fail("only a joined mesh can have shifts");
+  const auto check = [&](const std::vector<std::int64_t>& shifts, const std::vector<std::int64_t>& vertices) {
+    if (const std::size_t needed = arrays.has_shifts ? vertices.size() : 0; shifts.size() != needed)
+      fail("{} shifts are given where {} are needed, as has_shifts is {}", shifts.size(), needed, arrays.has_shifts);
+    for (const std::int64_t shift : shifts) {
+      if (!std::in_range<std::int32_t>(shift)) fail("the shift {} is too large", shift);
+    }
+  };
+  for (const CellArray& cells : arrays.cells) check(cells.shifts, cells.vertices);
+  for (const TaggedFacets& group : arrays.facet_groups) {
+    check(group.vertex_shifts, group.vertices);
+    check(group.quadrilateral_shifts, group.quadrilaterals);
   }
 }
 

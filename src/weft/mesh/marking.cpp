@@ -11,14 +11,20 @@
 namespace weft::meshing {
 namespace {
 
-struct TaggedFacet {
+struct FacetName {
   EntityKey key;
+  std::uint64_t winding;
+  auto operator<=>(const FacetName&) const = default;
+};
+
+struct TaggedFacet {
+  FacetName name;
   int group;
   auto operator<=>(const TaggedFacet&) const = default;
 };
 
 struct Side {
-  EntityKey key;
+  FacetName name;
   Incidence place;
 };
 
@@ -30,12 +36,14 @@ struct BlockMark {
 std::vector<TaggedFacet> list_facets(const std::vector<TaggedFacets>& groups, int simplex_vertices) {
   std::vector<TaggedFacet> facets;
   for (const TaggedFacets& group : groups) {
-    for (const auto& [list, width] :
-         {std::pair(&group.vertices, simplex_vertices), std::pair(&group.quadrilaterals, 4)}) {
-      for (auto first = list->begin(); first != list->end(); first += width) {
+    for (const auto& [list, shifts, width] : {std::tuple(&group.vertices, &group.vertex_shifts, simplex_vertices),
+                                              std::tuple(&group.quadrilaterals, &group.quadrilateral_shifts, 4)}) {
+      for (std::size_t first = 0; first < list->size(); first += width) {
+        const auto numbers = std::span(*list).subspan(first, width);
         EntityKey key = blank_key;
-        std::partial_sort_copy(first, first + width, key.begin(), key.end());
-        facets.push_back({key, group.number});
+        std::ranges::partial_sort_copy(numbers, key);
+        const std::uint64_t winding = shifts->empty() ? 0 : winding_of(numbers, std::span(*shifts).subspan(first));
+        facets.push_back({{key, winding}, group.number});
       }
     }
   }
@@ -58,7 +66,7 @@ std::vector<Side> candidate_sides(const Part& part, const std::vector<TaggedFace
   const int dim = topology.dimension() - 1;
   std::vector<Side> sides;
   for (const Incidence& place : incidences_among(topology, dim, flags))
-    sides.push_back({entity_key(topology, dim, place), place});
+    sides.push_back({{entity_key(topology, dim, place), entity_winding(topology, dim, place)}, place});
   return sides;
 }
 
@@ -67,8 +75,8 @@ AdjacencyList<BlockMark> pair_up(const std::vector<TaggedFacet>& facets, const A
   AdjacencyList<BlockMark> marks;
   std::vector<int> cells(facets.size());
   for (std::size_t rank = 0; rank < sides.size(); ++rank) {
-    for (const auto& [key, place] : sides[rank]) {
-      for (const TaggedFacet& facet : std::ranges::equal_range(facets, key, {}, &TaggedFacet::key)) {
+    for (const auto& [name, place] : sides[rank]) {
+      for (const TaggedFacet& facet : std::ranges::equal_range(facets, name, {}, &TaggedFacet::name)) {
         marks.values.push_back({place.block, {place.cell, facet.group, place.local}});
         ++cells[&facet - facets.data()];
       }
@@ -77,7 +85,7 @@ AdjacencyList<BlockMark> pair_up(const std::vector<TaggedFacet>& facets, const A
   }
   for (std::size_t i = 0; i < facets.size(); ++i) {
     if (cells[i] == 1 || cells[i] == 2) continue;
-    fail("facet group {} lists the vertices {}, which are a facet of {}", facets[i].group, describe(facets[i].key),
+    fail("facet group {} lists the vertices {}, which are a facet of {}", facets[i].group, describe(facets[i].name.key),
          cells[i] == 0 ? "no cell" : fmt::format("{} cells, so cells of the mesh overlap", cells[i]));
   }
   return marks;
@@ -137,7 +145,7 @@ void mark_cells(Part& part, std::vector<TaggedCells> groups) {
 void mark_facets(Part& part, const std::vector<TaggedFacets>& groups) {
   if (groups.empty()) return;
   for (const TaggedFacets& group : groups) part.labels.facets.push_back({group.number, group.name});
-  const auto home = [](const auto& item) { return meeting_rank(item.key[0]); };
+  const auto home = [](const auto& item) { return meeting_rank(item.name.key[0]); };
   std::vector<TaggedFacet> facets = deliver(list_facets(groups, part.topology().dimension()), home).values;
   sort_unique(facets);
   const AdjacencyList<Side> sides = deliver(candidate_sides(part, groups), home);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 namespace weft::meshing {
 namespace {
@@ -88,6 +89,25 @@ AdjacencyList<std::uint32_t> incidences_by_first_vertex(const Topology& topology
   });
 }
 
+void split_by_winding(const Topology& topology, int dim, LocalEntities& entities) {
+  std::vector<std::optional<std::uint64_t>> first_windings(entities.count);  // these keep their numbers
+  std::map<std::pair<std::int32_t, std::uint64_t>, std::int32_t> others;
+  for (int block = 0; block < std::ssize(topology.blocks); ++block) {
+    const auto arity = static_cast<int>(entity_vertices(topology.blocks[block].type, dim).size());
+    auto entity = entities.of_cells[block].begin();
+    for (std::int32_t cell = 0; cell < topology.blocks[block].size(); ++cell) {
+      for (int local = 0; local < arity; ++local, ++entity) {
+        const std::uint64_t winding = entity_winding(topology, dim, {block, cell, local});
+        std::optional<std::uint64_t>& first = first_windings[*entity];
+        if (!first) first = winding;
+        if (first != winding)
+          *entity = others.try_emplace({*entity, winding}, entities.count + others.size()).first->second;
+      }
+    }
+  }
+  entities.count += static_cast<std::int32_t>(others.size());
+}
+
 }  // namespace
 
 std::string describe(const EntityKey& key) {
@@ -102,6 +122,18 @@ EntityKey entity_key(const Topology& topology, int dim, const Incidence& inciden
   std::transform(vertices.begin(), std::ranges::find(vertices, no_vertex), key.begin(),
                  [&](std::int32_t vertex) { return topology.vertex_numbers[vertex]; });
   return key;
+}
+
+std::uint64_t entity_winding(const Topology& topology, int dim, const Incidence& incidence) {
+  if (!topology.has_shifts) return 0;
+  const CellRows& rows = topology.blocks[incidence.block];
+  return rows.winding(incidence.cell, entity_vertices(rows.type, dim)[incidence.local], topology.vertex_numbers);
+}
+
+Claim claim_on(const Topology& topology, int dim, const Incidence& incidence, std::int32_t index, int kind) {
+  return {.key = entity_key(topology, dim, incidence),
+          .index = index,
+          .variant = entity_winding(topology, dim, incidence) + kind};
 }
 
 std::vector<Incidence> incidences_among(const Topology& topology, int dim, std::span<const std::uint8_t> flagged) {
@@ -128,7 +160,7 @@ std::vector<Match> match(const std::vector<Claim>& claims) {
 
 std::vector<Match> match(const Topology& topology, int dim, std::span<const Incidence> incidences) {
   std::vector<Claim> claims(incidences.size());
-  for (std::int32_t i = 0; i < std::ssize(claims); ++i) claims[i] = {entity_key(topology, dim, incidences[i]), i};
+  for (std::int32_t i = 0; i < std::ssize(claims); ++i) claims[i] = claim_on(topology, dim, incidences[i], i);
   return match(claims);
 }
 
@@ -156,6 +188,7 @@ LocalEntities identify_entities(const Topology& topology, int dim) {
     }
   }
   result.count = table.count();
+  if (topology.has_shifts) split_by_winding(topology, dim, result);
   return result;
 }
 

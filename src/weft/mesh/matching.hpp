@@ -9,7 +9,8 @@
 
 namespace weft::meshing {
 
-/// Identifies an entity on all ranks: the input numbers of its vertices in increasing order, then no_vertex.
+/// The input numbers of an entity's vertices in increasing order, then no_vertex. With its winding, they identify it on
+/// all ranks.
 using EntityKey = std::array<std::int64_t, 4>;
 constexpr std::int64_t no_vertex = -1;
 constexpr EntityKey blank_key{no_vertex, no_vertex, no_vertex, no_vertex};
@@ -40,6 +41,8 @@ inline std::array<std::int32_t, 4> key_vertices(const CellRows& rows, std::span<
 
 EntityKey entity_key(const Topology& topology, int dim, const Incidence& incidence);
 
+std::uint64_t entity_winding(const Topology& topology, int dim, const Incidence& incidence);
+
 /// The incidences of entities of dimension `dim` whose vertices are all flagged.
 std::vector<Incidence> incidences_among(const Topology& topology, int dim, std::span<const std::uint8_t> flagged);
 
@@ -47,8 +50,11 @@ struct Claim {
   EntityKey key;
   std::int32_t index;  ///< what the claimant calls the entity
   bool preferred = false;
-  int variant = 0;  ///< keeps claims with one key apart
+  std::uint64_t variant = 0;  ///< keeps claims with one key apart
 };
+
+/// The claim on an incidence's entity. Those on one entity with different `kind`s do not meet.
+Claim claim_on(const Topology& topology, int dim, const Incidence& incidence, std::int32_t index, int kind = 0);
 
 struct Match {
   std::int32_t claims;  ///< with this key and variant, on all ranks

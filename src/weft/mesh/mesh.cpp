@@ -21,6 +21,7 @@ const op2::Dat<double>& Mesh::coordinates() const { return state_->coordinates; 
 std::span<const std::int64_t> Mesh::vertex_numbers() const { return state_->vertex_numbers; }
 std::span<const GroupLabel> Mesh::cell_tags() const { return state_->labels.cells; }
 std::span<const GroupLabel> Mesh::facet_tags() const { return state_->labels.facets; }
+meshing::Topology Mesh::topology() const { return state_->topology(); }
 Cache& Mesh::cache() const { return state_->cache; }
 
 bool Mesh::is_affine() const {

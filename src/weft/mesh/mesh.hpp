@@ -21,6 +21,7 @@ class Cache;
 namespace meshing {
 struct MeshState;
 struct Part;
+struct Topology;
 }  // namespace meshing
 
 /// The cells of one type. Of all the ways to list its vertices, each takes the one with the lowest input numbers first,
@@ -168,6 +169,9 @@ class Mesh {
   /// This rank's share of the mesh as it is now, for from_slices(). Each cell, vertex and member of a group is on one
   /// rank, and every rank lists every block and group. Cells and vertices keep their local order.
   MeshArrays slice() const;
+
+  /// This rank's cells, for Weft's own algorithms. Not collective.
+  meshing::Topology topology() const;
 
   /// Where higher layers keep what they derive from this mesh. Not collective.
   Cache& cache() const;

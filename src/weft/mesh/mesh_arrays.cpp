@@ -50,7 +50,7 @@ Part checked_part(MeshArrays slice) {
   const auto pairs = std::move(slice.periodic_pairs);
   Part part = to_part(std::move(slice));
   check_cells(part, scattered);
-  if (world().any(!pairs.empty())) world().fail_together([&] { join_pairs(part, pairs, facet_groups); });
+  if (world().any(!pairs.empty())) join_pairs(part, pairs, facet_groups);
   mark_cells(part, std::move(cell_groups));
   mark_facets(part, facet_groups);
   return part;
@@ -66,6 +66,14 @@ Part whole_part(MeshArrays arrays) {
 template <class Group>
 Group& group_numbered(std::vector<Group>& groups, int number) {
   return *std::ranges::lower_bound(groups, number, {}, &Group::number);
+}
+
+/// In the order of the facet's key, and counted from its first vertex so that both its sides give the same.
+void append_shifts(const Topology& topology, const Incidence& side, std::vector<std::int64_t>& shifts) {
+  const CellRows& rows = topology.blocks[side.block];
+  std::vector<int> corners = entity_vertices(rows.type, topology.dimension() - 1)[side.local];
+  std::ranges::sort(corners, {}, [&](int corner) { return topology.vertex_numbers[rows[side.cell][corner]]; });
+  for (const int corner : corners) shifts.push_back(rows.shift(side.cell, corner) - rows.shift(side.cell, corners[0]));
 }
 
 void list_members(const MeshState& mesh, MeshArrays& slice) {
@@ -85,8 +93,9 @@ void list_members(const MeshState& mesh, MeshArrays& slice) {
   const Topology topology = mesh.topology();
   const int dim = topology.dimension() - 1;
   std::vector<Claim> claims;
+  claims.reserve(sides.size());
   for (std::int32_t i = 0; i < std::ssize(sides); ++i) {
-    claims.push_back({.key = entity_key(topology, dim, sides[i]), .index = i, .variant = groups[i]});
+    claims.push_back(claim_on(topology, dim, sides[i], i, groups[i]));
   }
   const std::vector<Match> matches = match(claims);
   for (std::int32_t i = 0; i < std::ssize(sides); ++i) {
@@ -95,6 +104,8 @@ void list_members(const MeshState& mesh, MeshArrays& slice) {
     const EntityKey& key = claims[i].key;
     std::copy(key.begin(), std::ranges::find(key, no_vertex),
               std::back_inserter(key[3] == no_vertex ? group.vertices : group.quadrilaterals));
+    if (topology.has_shifts)
+      append_shifts(topology, sides[i], key[3] == no_vertex ? group.vertex_shifts : group.quadrilateral_shifts);
   }
 }
 
@@ -112,14 +123,15 @@ MeshArrays Mesh::slice() const {
   MeshArrays slice{.geometric_dimension = geometric_dimension(),
                    .vertex_numbers = {vertex_numbers().begin(), vertex_numbers().begin() + vertices().size()},
                    .geometry_degree = geometry_degree(),
-                   .is_joined = is_periodic()};
+                   .is_joined = is_periodic(),
+                   .has_shifts = state_->has_shifts};
   const op2::View<const double> view = coordinates().read_with_ghosts();
   std::vector<double> all(view.begin(), view.end());
   for (std::size_t b = 0; b < blocks().size(); ++b) {
     const CellBlock& block = blocks()[b];
-    slice.cells.push_back({block.type, take_rows(state_->vertex_numbers, 1, block.vertices.values()),
-                           state_->cell_numbers[b],
-                           take_rows(all, slice.has_points() ? geometric_dimension() : 0, block.nodes.values())});
+    slice.cells.push_back(
+        {block.type, take_rows(state_->vertex_numbers, 1, block.vertices.values()), state_->cell_numbers[b],
+         take_rows(all, slice.has_points() ? geometric_dimension() : 0, block.nodes.values()), state_->shifts[b]});
   }
   all.resize(slice.has_points() ? 0 : slice.vertex_numbers.size() * geometric_dimension());
   slice.coordinates = std::move(all);

@@ -20,6 +20,8 @@ struct CellArray {
   /// as entity_vertices() orders them. A quadrilateral or hexahedron lists rows from vertex 0 to 1, going towards
   /// vertex 3 and then upwards. A prism lists triangles from the bottom up.
   std::vector<double> points;
+
+  std::vector<std::int64_t> shifts;  ///< one for each of `vertices`, if the mesh has_shifts
 };
 
 struct TaggedCells {
@@ -34,6 +36,8 @@ struct TaggedFacets {
   std::vector<std::int64_t> vertices;  ///< vertex numbers, with shape (facets, vertices of a facet)
   /// Where cells have faces of both shapes, `vertices` lists only the triangles, and this the others.
   std::vector<std::int64_t> quadrilaterals;
+  /// One for each entry of those lists, if the mesh has_shifts.
+  std::vector<std::int64_t> vertex_shifts, quadrilateral_shifts;
 };
 
 /// A mesh, or one rank's slice of it, as plain data. Numbers may have gaps and come in any order.
@@ -53,6 +57,11 @@ struct MeshArrays {
 
   /// Whether that has been done, as in a slice of a periodic mesh. The cells then need points.
   bool is_joined = false;
+
+  /// Whether a joined mesh is so narrow that different edges have the same ends. Each mention of a vertex then has a
+  /// shift, which says which copy is meant: i + 1024 j + 1024^2 k for the one that lies i, j and k periods away. Edges,
+  /// faces and cells are the same if their vertices are, and the differences between their shifts.
+  bool has_shifts = false;
 
   bool has_points() const { return geometry_degree != 1 || is_joined; }
 };

@@ -23,8 +23,10 @@ struct Selection {
 /// What lies behind a Mesh.
 struct MeshState {
   Topology topology() const {
-    Topology result{.vertex_numbers = vertex_numbers};
-    for (const CellBlock& block : blocks) result.blocks.emplace_back(block.type, block.vertices.values());
+    Topology result{.vertex_numbers = vertex_numbers, .has_shifts = has_shifts};
+    result.blocks.reserve(blocks.size());
+    for (std::size_t b = 0; b < blocks.size(); ++b)
+      result.blocks.emplace_back(blocks[b].type, blocks[b].vertices.values(), shifts[b]);
     return result;
   }
 
@@ -33,8 +35,10 @@ struct MeshState {
   Labels labels;
   int geometry_degree;
   bool is_periodic;
+  bool has_shifts;
   std::vector<CellBlock> blocks;
   std::vector<std::vector<std::int64_t>> cell_numbers;  // per block
+  std::vector<std::vector<std::int64_t>> shifts;        // per block
   std::vector<std::vector<Mark>> marks;                 // per block
 
   // Built on first use.

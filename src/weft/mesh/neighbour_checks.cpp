@@ -52,12 +52,18 @@ void check_neighbours(const Part& part) {
   std::vector<Claim> claims;
   for (std::int32_t i = 0; i < std::ssize(sides); ++i) {
     const int side = in_front[sides[i].block][sides[i].cell] >> sides[i].local & 1;
-    claims.push_back({.key = entity_key(topology, dim, sides[i]), .index = i, .variant = side});
+    claims.push_back(claim_on(topology, dim, sides[i], i, side));
   }
   // Each half of a quadrilateral claims both sides of its triangle.
   for (std::size_t i = 0; i < sides.size() && part.blocks.size() > 1; ++i) {
     for (int left_out = 0; left_out < 4 && claims[i].key[3] != no_vertex; ++left_out) {
-      for (const int variant : {0, 1}) {
+      const CellRows& rows = topology.blocks[sides[i].block];
+      std::array<int, 3> corners{};
+      std::ranges::remove_copy(entity_vertices(rows.type, dim)[sides[i].local], corners.begin(),
+                               claims[i].key[left_out],
+                               [&](int corner) { return part.vertex_numbers[rows[sides[i].cell][corner]]; });
+      const std::uint64_t winding = rows.winding(sides[i].cell, corners, part.vertex_numbers);
+      for (const std::uint64_t variant : {winding, winding + 1}) {
         Claim half{.key = claims[i].key, .index = claims[i].index, .variant = variant};
         *std::shift_left(half.key.begin() + left_out, half.key.end(), 1) = no_vertex;
         claims.push_back(half);

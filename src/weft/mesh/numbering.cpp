@@ -62,7 +62,7 @@ std::vector<Ghost> ghost_entities(const Topology& topology, const op2::Set& vert
     const std::int32_t entity = entities.of_cells[at.block][at.cell * corners.size() + at.local];
     if (std::exchange(claimed[entity], 1) != 0) continue;
     const std::int32_t lowest = key_vertices(rows, rows[at.cell], corners[at.local], topology.vertex_numbers)[0];
-    claims.push_back({entity_key(topology, dim, at), entity, lowest < vertices.size()});
+    claims.emplace_back(claim_on(topology, dim, at, entity)).preferred = lowest < vertices.size();
   }
   return lost_claims(claims);
 }
@@ -112,6 +112,7 @@ void order_cells(Part& part, std::size_t b, const std::vector<Ghost>& ghosts) {
   block.vertices = take_rows(block.vertices, rows.arity, order);
   block.numbers = take_rows(block.numbers, 1, order);
   block.points = take_rows(block.points, part.point_width(block), order);
+  block.shifts = take_rows(block.shifts, part.shift_width(block), order);
   const std::vector<std::int32_t> position = inverse(order);
   for (Mark& mark : block.marks) mark.cell = position[mark.cell];
 }
@@ -143,7 +144,8 @@ MeshState number_mesh(Part& part) {
                  .vertex_numbers = take_rows(part.vertex_numbers, 1, order),
                  .labels = std::move(part.labels),
                  .geometry_degree = part.geometry_degree,
-                 .is_periodic = part.is_periodic};
+                 .is_periodic = part.is_periodic,
+                 .has_shifts = part.has_shifts};
   if (!part.has_points())
     std::ranges::copy(take_rows(part.coordinates, dim, std::span(order).first(vertices.size())),
                       mesh.coordinates.write().begin());
@@ -153,6 +155,7 @@ MeshState number_mesh(Part& part) {
     const op2::Map map(cells, vertices, vertex_count(block.type), std::move(corners.of_cells[b]), "cell vertices");
     mesh.blocks.push_back({block.type, cells, map, part.has_points() ? map : in_node_order(block.type, map)});
     mesh.cell_numbers.push_back(std::move(block.numbers));
+    mesh.shifts.push_back(std::move(block.shifts));
     mesh.marks.push_back(std::move(block.marks));
   }
   return mesh;

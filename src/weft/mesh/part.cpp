@@ -2,8 +2,32 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/mesh/routing.hpp>
 
 namespace weft::meshing {
+
+std::uint64_t winding_of(std::span<const std::int64_t> numbers, std::span<const std::int64_t> shifts) {
+  const auto lowest = std::ranges::min_element(numbers) - numbers.begin();
+  std::uint64_t sum = 0;
+  for (std::size_t k = 0; k < numbers.size(); ++k) sum += scramble(scramble(numbers[k]) + (shifts[k] - shifts[lowest]));
+  return sum;
+}
+
+int CellRows::lowest_corner(std::size_t cell, std::span<const int> corners,
+                            std::span<const std::int64_t> numbers) const {
+  return std::ranges::min(corners, {}, [&](int corner) { return numbers[(*this)[cell][corner]]; });
+}
+
+std::uint64_t CellRows::winding(std::size_t cell, std::span<const int> corners,
+                                std::span<const std::int64_t> numbers) const {
+  if (shifts.empty()) return 0;
+  std::array<std::int64_t, 8> own_numbers{}, own_shifts{};
+  for (std::size_t k = 0; k < corners.size(); ++k) {
+    own_numbers[k] = numbers[(*this)[cell][corners[k]]];
+    own_shifts[k] = shift(cell, corners[k]);
+  }
+  return winding_of(std::span(own_numbers).first(corners.size()), own_shifts);
+}
 
 int CellRows::orientation(std::size_t cell, int dim, int local, std::span<const std::int64_t> numbers) const {
   const std::vector<int>& corners = entity_vertices(type, dim)[local];

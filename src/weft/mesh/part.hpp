@@ -25,10 +25,21 @@ struct Labels {
   std::vector<GroupLabel> cells, facets;
 };
 
+/// From the shift of one copy of a vertex to that of the next, along each period.
+constexpr std::array<std::int64_t, 3> shift_steps{1, 1 << 10, 1 << 20};
+
+/// A fingerprint that tells apart entities with the same vertices, given their numbers and shifts in any order.
+std::uint64_t winding_of(std::span<const std::int64_t> numbers, std::span<const std::int64_t> shifts);
+
 /// The cells of one type as the algorithms see them, whoever stores them.
 struct CellRows {
-  CellRows(CellType cell_type, std::span<const std::int32_t> cell_vertices)
-      : type(cell_type), arity(vertex_count(cell_type)), is_sorted(is_simplex(cell_type)), vertices(cell_vertices) {}
+  CellRows(CellType cell_type, std::span<const std::int32_t> cell_vertices,
+           std::span<const std::int64_t> cell_shifts = {})
+      : type(cell_type),
+        arity(vertex_count(cell_type)),
+        is_sorted(is_simplex(cell_type)),
+        vertices(cell_vertices),
+        shifts(cell_shifts) {}
 
   std::int32_t size() const { return static_cast<std::int32_t>(vertices.size() / arity); }
   std::span<const std::int32_t> operator[](std::size_t cell) const { return vertices.subspan(cell * arity, arity); }
@@ -36,10 +47,19 @@ struct CellRows {
   /// The least symmetry of one of a cell's entities, given the input numbers of the vertices.
   int orientation(std::size_t cell, int dim, int local, std::span<const std::int64_t> numbers) const;
 
+  std::int64_t shift(std::size_t cell, int corner) const { return shifts[cell * arity + corner]; }
+
+  /// The one among some corners of a cell whose vertex has the lowest input number.
+  int lowest_corner(std::size_t cell, std::span<const int> corners, std::span<const std::int64_t> numbers) const;
+
+  /// The winding_of() the entity with some corners of a cell, or 0 without shifts.
+  std::uint64_t winding(std::size_t cell, std::span<const int> corners, std::span<const std::int64_t> numbers) const;
+
   CellType type;
   int arity;
   bool is_sorted;
   std::span<const std::int32_t> vertices;
+  std::span<const std::int64_t> shifts;  ///< as in a CellArray
 };
 
 struct Topology {
@@ -47,23 +67,25 @@ struct Topology {
 
   std::vector<CellRows> blocks;
   std::span<const std::int64_t> vertex_numbers;
+  bool has_shifts = false;
 };
 
 /// Some cells of a mesh with exactly the vertices that they touch, in no particular order and without owners.
 /// All ranks have the same block types and labels.
 struct Part {
   struct Block {
-    CellRows rows() const { return {type, vertices}; }
+    CellRows rows() const { return {type, vertices, shifts}; }
 
     CellType type;
     std::vector<std::int32_t> vertices;  ///< local indices; each row is in its least order
     std::vector<std::int64_t> numbers;
     std::vector<Mark> marks;
-    std::vector<double> points;  ///< as in a CellArray
+    std::vector<double> points;        ///< as in a CellArray
+    std::vector<std::int64_t> shifts;  ///< likewise
   };
 
   Topology topology() const {
-    Topology result{.vertex_numbers = vertex_numbers};
+    Topology result{.vertex_numbers = vertex_numbers, .has_shifts = has_shifts};
     for (const Block& block : blocks) result.blocks.push_back(block.rows());
     return result;
   }
@@ -75,11 +97,13 @@ struct Part {
 
   bool has_points() const { return geometry_degree > 1 || is_periodic; }
   int point_width(const Block& block) const;  ///< how many of `points` each cell has
+  int shift_width(const Block& block) const { return has_shifts ? vertex_count(block.type) : 0; }
   CellShapes shapes(std::size_t block) const;
 
   int geometric_dimension = 0;
   int geometry_degree = 1;
   bool is_periodic = false;
+  bool has_shifts = false;
   std::vector<double> coordinates;  ///< none if the cells have points
   std::vector<std::int64_t> vertex_numbers;
   std::vector<Block> blocks;

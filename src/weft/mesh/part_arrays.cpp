@@ -17,7 +17,8 @@ Part::Block index_cells(CellArray cells, const NumberIndex& vertices) {
   Part::Block block{.type = cells.type,
                     .vertices = large_vector<std::int32_t>(cells.vertices.size()),
                     .numbers = std::move(cells.numbers),
-                    .points = std::move(cells.points)};
+                    .points = std::move(cells.points),
+                    .shifts = std::move(cells.shifts)};
   const int arity = vertex_count(cells.type);
   const bool can_sort = is_simplex(cells.type) && block.points.empty();
   for (std::size_t cell = 0; cell < block.numbers.size(); ++cell) {
@@ -103,6 +104,7 @@ void orient_cells(const Part& part, Part::Block& block) {
     std::optional<Turn>& turn = turns[chosen[cell]];
     if (!turn) turn.emplace(element, chosen[cell]);
     permute(&block.vertices[cell * rows.arity], turn->vertices, 1);
+    if (part.has_shifts) permute(&block.shifts[cell * rows.arity], turn->vertices, 1);
     if (width > 0) permute(&block.points[cell * width], turn->nodes, part.geometric_dimension);
   }
   for (Mark& mark : block.marks) {
@@ -138,7 +140,8 @@ std::vector<std::int64_t> used_vertices(const MeshArrays& arrays) {
 Part to_part(MeshArrays arrays) {
   Part part{.geometric_dimension = arrays.geometric_dimension,
             .geometry_degree = arrays.geometry_degree,
-            .is_periodic = arrays.is_joined};
+            .is_periodic = arrays.is_joined,
+            .has_shifts = arrays.has_shifts};
   if (arrays.has_points()) arrays.vertex_numbers = used_vertices(arrays);
   world().fail_together([&] {
     sort_vertices(arrays);

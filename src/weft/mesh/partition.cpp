@@ -53,7 +53,8 @@ AdjacencyList<std::int32_t> vertices_by_rank(const Part& part,
 Part migrate(Part part, std::span<const int> destinations) {
   MeshArrays arrived{.geometric_dimension = part.geometric_dimension,
                      .geometry_degree = part.geometry_degree,
-                     .is_joined = part.is_periodic};
+                     .is_joined = part.is_periodic,
+                     .has_shifts = part.has_shifts};
   std::vector<AdjacencyList<std::int32_t>> sent;
   std::vector<std::vector<Mark>> marks;
   for (const Part::Block& block : part.blocks) {
@@ -62,7 +63,8 @@ Part migrate(Part part, std::span<const int> destinations) {
     auto vertices = send_rows(take_rows(part.vertex_numbers, 1, block.vertices), vertex_count(block.type), sent.back());
     marks.push_back(move_marks(block.marks, destinations, sent.back(), numbers.offsets));
     arrived.cells.push_back({block.type, std::move(vertices.values), std::move(numbers.values),
-                             send_rows(block.points, part.point_width(block), sent.back()).values});
+                             send_rows(block.points, part.point_width(block), sent.back()).values,
+                             send_rows(block.shifts, part.shift_width(block), sent.back()).values});
     destinations = destinations.subspan(block.numbers.size());
   }
   if (!part.has_points()) {
@@ -85,9 +87,12 @@ AdjacencyList<std::int32_t> neighbours(const Topology& topology, std::int64_t ce
     for (std::size_t b = 0; b < topology.blocks.size(); ++b) {
       const std::size_t arity = entity_vertices(topology.blocks[b].type, topology.dimension() - 1).size();
       for (std::size_t side = 0; side < facets.of_cells[b].size(); side += arity, ++cell) {
+        std::array<std::int32_t, 6> met{};  // a narrow periodic mesh has cells that share two facets
+        auto last = met.begin();
         for (const std::int32_t facet : std::span(facets.of_cells[b]).subspan(side, arity)) {
           const std::int32_t other = std::exchange(seen_from[facet], cell);
-          if (other < 0) continue;
+          if (other < 0 || std::find(met.begin(), last, other) != last) continue;
+          *last++ = other;
           add(cell, other);
           add(other, cell);
         }

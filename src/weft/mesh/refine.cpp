@@ -29,10 +29,12 @@ class Refinement {
   Refinement(const Mesh& mesh, const MeshState& coarse)
       : mesh_(mesh),
         coarse_(coarse),
+        topology_(coarse.topology()),
         coordinates_(mesh.coordinates().read_with_ghosts()),
         part_{.geometric_dimension = mesh.geometric_dimension(),
               .geometry_degree = mesh.geometry_degree(),
               .is_periodic = mesh.is_periodic(),
+              .has_shifts = coarse.has_shifts,
               .vertex_numbers = coarse.vertex_numbers,
               .labels = coarse.labels} {
     if (!part_.has_points()) part_.coordinates.assign(coordinates_.begin(), coordinates_.end());
@@ -64,7 +66,7 @@ class Refinement {
     std::vector<std::int32_t> vertices;  // of the finer mesh, with shape (cells, count)
   };
 
-  /// The lowest vertex of an entity and the one across from it, which tell it from all others.
+  /// The lowest vertex of an entity and the one across from it, which tell it from all others of its winding.
   SortKey diagonal(std::span<const std::int32_t> row, const std::vector<int>& corners) const {
     const auto number = [&](std::size_t k) { return coarse_.vertex_numbers[row[corners[k]]]; };
     std::size_t lowest = 0;
@@ -82,12 +84,13 @@ class Refinement {
       part_.coordinates.push_back(sum[axis] / static_cast<double>(corners.size()));
   }
 
-  /// They are numbered after all earlier vertices, in the order of their diagonals.
+  /// They are numbered after all earlier vertices, in the order of their diagonals and then of their windings.
   void add_centres(int dim) {
     const Entities* shared = dim < mesh_.dimension() ? &mesh_.entities(dim) : nullptr;
     const auto first_vertex = static_cast<std::int32_t>(part_.vertex_numbers.size());
     std::vector<std::int32_t> centre_of(shared != nullptr ? shared->set.size_with_ghosts() : 0, -1), entities;
     std::vector<SortKey> owned_keys;
+    std::vector<std::int64_t> owned_windings;
     for (std::size_t b = 0; b < blocks_.size(); ++b) {
       const CellBlock& block = mesh_.blocks()[b];
       const auto& corners = entity_vertices(block.type, dim);
@@ -101,13 +104,21 @@ class Refinement {
           if (centre_of[entity] < 0) {
             centre_of[entity] = first_vertex + static_cast<std::int32_t>(entities.size());
             entities.push_back(entity);
-            if (shared == nullptr || entity < shared->set.size())
+            if (shared == nullptr || entity < shared->set.size()) {
               owned_keys.push_back(diagonal(block.vertices.row(cell), corners[local]));
+              if (part_.has_shifts)
+                owned_windings.push_back(static_cast<std::int64_t>(
+                    topology_.blocks[b].winding(cell, corners[local], coarse_.vertex_numbers)));
+            }
             if (!part_.has_points()) add_position(block.vertices.row(cell), corners[local]);
           }
           blocks_[b].vertices[std::size_t{1} * cell * blocks_[b].count + inside[0]] = centre_of[entity];
         }
       }
+    }
+    if (part_.has_shifts) {
+      const std::vector<std::int64_t> by_diagonal = shared_positions(owned_keys);
+      for (std::size_t k = 0; k < owned_keys.size(); ++k) owned_keys[k] = {by_diagonal[k], owned_windings[k]};
     }
     const std::vector<std::int64_t> owned_positions = global_positions(owned_keys);
     std::vector<std::int64_t> positions(centre_of.size());
@@ -136,6 +147,21 @@ class Refinement {
     return best;
   }
 
+  /// The centre of an entity is shifted as its lowest vertex is, on which all its cells agree.
+  void append_child_shifts(int b, std::int32_t cell, const CellCut& cut, std::vector<std::int64_t>& shifts) const {
+    const CellRows& rows = topology_.blocks[b];
+    std::array<std::int64_t, max_geometry_nodes> of_nodes{};
+    for (int dim = 0; dim <= mesh_.dimension(); ++dim) {
+      for (int local = 0; const std::vector<int>& corners : entity_vertices(rows.type, dim)) {
+        for (const int node : blocks_[b].by_entity[dim][local++])
+          of_nodes[node] = rows.shift(cell, rows.lowest_corner(cell, corners, coarse_.vertex_numbers));
+      }
+    }
+    for (const std::vector<int>& child : cut.children) {
+      for (const int node : child) shifts.push_back(of_nodes[node]);
+    }
+  }
+
   Part::Block cut_cells(int b) const {
     const CellBlock& block = mesh_.blocks()[b];
     const CellShapes shapes = shapes_of(mesh_, b, coordinates_);
@@ -154,6 +180,7 @@ class Refinement {
         for (const int node : child) *corner++ = nodes[node];
         *number++ = next++;
       }
+      if (part_.has_shifts) append_child_shifts(b, cell, cut, fine.shifts);
       if (!part_.has_points()) continue;
       const CellShape shape(shapes, cell);
       for (const GeometryElement::Basis& basis : cut.child_nodes)
@@ -174,6 +201,7 @@ class Refinement {
 
   const Mesh& mesh_;
   const MeshState& coarse_;
+  Topology topology_;
   op2::View<const double> coordinates_;
   Part part_;
   std::vector<BlockNodes> blocks_;

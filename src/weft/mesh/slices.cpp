@@ -54,6 +54,7 @@ void align_cells(MeshArrays& slice) {
       append(merged.back().vertices, std::move(cells.vertices));
       append(merged.back().numbers, std::move(cells.numbers));
       append(merged.back().points, std::move(cells.points));
+      append(merged.back().shifts, std::move(cells.shifts));
     }
   }
   slice.cells = std::move(merged);
@@ -101,7 +102,10 @@ void align_groups(std::vector<Group>& groups, std::initializer_list<std::vector<
 void sort_facets_by_shape(MeshArrays& slice) {
   const bool are_all_quadrilaterals = slice.cells.size() == 1 && slice.cells[0].type == CellType::hexahedron;
   for (TaggedFacets& group : slice.facet_groups) {
-    if (are_all_quadrilaterals) append(group.quadrilaterals, std::exchange(group.vertices, {}));
+    if (are_all_quadrilaterals) {
+      append(group.quadrilaterals, std::exchange(group.vertices, {}));
+      append(group.quadrilateral_shifts, std::exchange(group.vertex_shifts, {}));
+    }
     for (const auto& [count, width] : {std::pair(group.vertices.size(), dimension(slice.cells[0].type)),
                                        std::pair(group.quadrilaterals.size(), 4)}) {
       if (count % width != 0)
@@ -127,6 +131,7 @@ void collect_cells(MeshArrays& slice) {
     const auto rows = rows_by_rank(cells.numbers.size(), [&](std::size_t row) { return home(cells.numbers[row]); });
     cells.vertices = send_rows(cells.vertices, vertex_count(cells.type), rows).values;
     cells.numbers = send_rows(cells.numbers, 1, rows).values;
+    cells.shifts = send_rows(cells.shifts, slice.has_shifts ? vertex_count(cells.type) : 0, rows).values;
     const int nodes = slice.has_points() ? GeometryElement::get(cells.type, slice.geometry_degree).node_count() : 0;
     cells.points = send_rows(cells.points, nodes * slice.geometric_dimension, rows).values;
   }
@@ -166,10 +171,15 @@ void collect_vertices(MeshArrays& slice) {
 
 void align_slices(MeshArrays& slice) {
   align_geometry(slice);
+  slice.has_shifts = world().any(slice.has_shifts);
+  world().fail_together([&] { check_shifts(slice); });
   align_cells(slice);
   world().fail_together([&] { sort_facets_by_shape(slice); });
   align_groups(slice.cell_groups, {&TaggedCells::cells}, "cell");
-  align_groups(slice.facet_groups, {&TaggedFacets::vertices, &TaggedFacets::quadrilaterals}, "facet");
+  align_groups(slice.facet_groups,
+               {&TaggedFacets::vertices, &TaggedFacets::quadrilaterals, &TaggedFacets::vertex_shifts,
+                &TaggedFacets::quadrilateral_shifts},
+               "facet");
 }
 
 void complete_slices(MeshArrays& slice) {

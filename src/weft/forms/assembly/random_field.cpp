@@ -14,13 +14,14 @@ void fill_random(const FunctionSpace& space, const op2::Dat<double>& target, std
                  double high) {
   if (!(low <= high) || !std::isfinite(high - low)) fail("random values cannot be drawn from [{}, {})", low, high);
   const Mesh& mesh = space.mesh();
+  const meshing::Topology topology = mesh.topology();
   const auto values = target.write();
   std::vector<bool> drawn(values.size());
   std::vector<std::int64_t> key;
 
   const auto draw_on = [&](int b, int component, int dim, int entity, ScalarElement element) {
     const CellBlock& block = mesh.blocks()[b];
-    const meshing::CellRows rows(block.type, block.vertices.values());
+    const meshing::CellRows& rows = topology.blocks[b];
     const auto orders = ReferenceElement::get(block.type, element).oriented_nodes(dim, entity);
     const std::vector<int> corners =
         element.family == Family::real ? std::vector<int>() : entity_vertices(block.type, dim)[entity];
@@ -32,6 +33,8 @@ void fill_random(const FunctionSpace& space, const op2::Dat<double>& target, std
         key = {component, place};
         for (const int corner : corners) key.push_back(mesh.vertex_numbers()[rows[cell][corner]]);
         std::sort(key.begin() + 2, key.end());
+        if (topology.has_shifts)
+          key.push_back(static_cast<std::int64_t>(rows.winding(cell, corners, mesh.vertex_numbers())));
         const std::uint64_t bits = XXH3_64bits_withSeed(key.data(), key.size() * sizeof key[0], seed);
         values[unknown] = low + (high - low) * std::ldexp(static_cast<double>(bits >> 11), -53);
         drawn[unknown] = true;

@@ -74,13 +74,17 @@ FileOrder EntityKind::make_order() const {
   const int dim = dimension();
   if (dim == 0) return {numbers.first(mesh_.vertices().size()), 1};
   const auto& symmetries = meshing::symmetries(*shape_);
+  const meshing::Topology topology = mesh_.topology();
   for_each_owned([&](const EntityInCell& entity, std::int32_t) {
-    const CellBlock& block = mesh_.blocks()[entity.block];
-    const std::vector<int>& corners = entity_vertices(block.type, dim)[entity.local];
-    for (const int k : symmetries[entity.orientation])
-      keys.push_back(numbers[block.vertices.row(entity.cell)[corners[k]]]);
+    const meshing::CellRows& rows = topology.blocks[entity.block];
+    const std::vector<int>&corners = entity_vertices(rows.type, dim)[entity.local],
+          &turned = symmetries[entity.orientation];
+    for (const int k : turned) keys.push_back(numbers[rows[entity.cell][corners[k]]]);
+    if (!topology.has_shifts) return;
+    for (const int k : turned)
+      keys.push_back(rows.shift(entity.cell, corners[k]) - rows.shift(entity.cell, corners[turned[0]]));
   });
-  return {keys, vertex_count(*shape_)};
+  return {keys, vertex_count(*shape_) * (topology.has_shifts ? 2 : 1)};
 }
 
 void EntityKind::for_each_owned(const std::function<void(const EntityInCell&, std::int32_t row)>& visit) const {

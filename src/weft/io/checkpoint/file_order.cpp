@@ -2,7 +2,6 @@
 
 #include <weft/io/hdf5/slice.hpp>
 #include <weft/mesh/global_order.hpp>
-#include <weft/mesh/number_index.hpp>
 
 #include <limits>
 
@@ -10,22 +9,6 @@ namespace weft::checkpointing {
 namespace {
 
 using namespace meshing;
-
-/// Like global_positions(), for keys that may repeat: equal ones share a position.
-std::vector<std::int64_t> shared_positions(const std::vector<SortKey>& keys) {
-  const auto home = [](const SortKey& key) { return meeting_rank(key[0]); };
-  return ask(keys, home, [](const AdjacencyList<SortKey>& asked) {
-    std::vector<SortKey> distinct = asked.values;
-    sort_unique(distinct);
-    const std::vector<std::int64_t> positions = global_positions(distinct);
-    std::vector<std::int64_t> answers;
-    answers.reserve(asked.values.size());
-    for (const SortKey& key : asked.values) {
-      answers.push_back(positions[std::ranges::lower_bound(distinct, key) - distinct.begin()]);
-    }
-    return answers;
-  });
-}
 
 std::vector<std::int64_t> positions_by_sorting(std::span<const std::int64_t> keys, int width) {
   std::vector<SortKey> pairs(keys.size() / width);

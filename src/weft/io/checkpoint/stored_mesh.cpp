@@ -18,6 +18,7 @@ constexpr const char* coordinates_path = "/mesh/coordinates";
 constexpr const char* cells_path = "/mesh/cells";
 constexpr const char* cell_groups_path = "/mesh/cell_groups";
 constexpr const char* facet_groups_path = "/mesh/facet_groups";
+constexpr std::int64_t periodic_with_shifts = 2;
 
 std::string path_of(CellType type) { return fmt::format("{}/{}", cells_path, name(type)); }
 
@@ -37,6 +38,8 @@ void for_each_topology_array(const Mesh& mesh, const MeshArrays& share, const Us
     const int arity = vertex_count(cells.type);
     use(path_of(cells.type) + "/numbers", {order.size()}, order.to_file(cells.numbers, 1));
     use(path_of(cells.type) + "/vertices", {order.size(), arity}, order.to_file(cells.vertices, arity));
+    if (share.has_shifts)
+      use(path_of(cells.type) + "/shifts", {order.size(), arity}, order.to_file(cells.shifts, arity));
   }
 }
 
@@ -61,19 +64,31 @@ struct MemberArray {
   std::string name;
   int width;
   Integers Group::* members;
+  Integers Group::* shifts = nullptr;  ///< for a second array of the same shape
 };
 template <class Group>
 using MemberArrays = std::vector<MemberArray<Group>>;
 
 MemberArrays<TaggedCells> cell_members() { return {{"cells", 1, &TaggedCells::cells}}; }
 
-MemberArrays<TaggedFacets> facet_members(const std::vector<CellType>& cells) {
+MemberArrays<TaggedFacets> facet_members(const std::vector<CellType>& cells, bool has_shifts) {
   MemberArrays<TaggedFacets> arrays;
   for (const CellType shape : entity_shapes(cells, dimension(cells[0]) - 1)) {
     arrays.push_back({std::string(name(shape)), vertex_count(shape),
                       is_simplex(shape) ? &TaggedFacets::vertices : &TaggedFacets::quadrilaterals});
+    if (has_shifts)
+      arrays.back().shifts = is_simplex(shape) ? &TaggedFacets::vertex_shifts : &TaggedFacets::quadrilateral_shifts;
   }
   return arrays;
+}
+
+/// Orders facets by their vertices, and then by their shifts.
+FileOrder shifted_order(const Integers& vertices, const Integers& shifts, int width) {
+  Integers keys;
+  for (std::size_t first = 0; first < vertices.size(); first += width) {
+    for (const Integers* list : {&vertices, &shifts}) std::copy_n(&(*list)[first], width, std::back_inserter(keys));
+  }
+  return {keys, 2 * width};
 }
 
 template <class Group>
@@ -83,9 +98,13 @@ void store_groups(hdf5::Writer& file, const std::string& list, const std::vector
   for (int index = 0; const Group& group : groups) {
     const std::string path = fmt::format("{}/{}", list, index++);
     file.add_group(path, {{"number", std::int64_t{group.number}}, {"name", group.name}});
-    for (const auto& [array, width, members] : arrays) {
-      const FileOrder order(group.*members, width);
+    for (const auto& [array, width, members, shifts] : arrays) {
+      const FileOrder order =
+          shifts ? shifted_order(group.*members, group.*shifts, width) : FileOrder(group.*members, width);
       file.add_array(fmt::format("{}/{}", path, array), {order.size(), width}, order.to_file(group.*members, width));
+      if (shifts)
+        file.add_array(fmt::format("{}/{}_shifts", path, array), {order.size(), width},
+                       order.to_file(group.*shifts, width));
     }
   }
 }
@@ -109,9 +128,11 @@ std::vector<Group> load_groups(const hdf5::Reader& file, const std::string& list
     }
   });
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    for (const auto& [array, width, members] : arrays) {
+    for (const auto& [array, width, members, shifts] : arrays) {
       const std::string path = fmt::format("{}/{}", paths[i], array);
-      groups[i].*members = file.read<std::int64_t>(path, {extents_of(file, path, 2)[0], width});
+      const Extents extents{extents_of(file, path, 2)[0], width};
+      groups[i].*members = file.read<std::int64_t>(path, extents);
+      if (shifts) groups[i].*shifts = file.read<std::int64_t>(path + "_shifts", extents);
     }
   }
   return groups;
@@ -145,7 +166,9 @@ MeshArrays stored_geometry(const hdf5::Reader& file) {
     if (degree < 1 || degree > meshing::max_geometry_degree)
       fail("its cells have the degree {}, which this version of Weft does not know", degree);
     geometry.geometry_degree = static_cast<int>(degree);
-    geometry.is_joined = file.number<std::int64_t>(mesh_path, "periodic") != 0;
+    const auto periodic = file.number<std::int64_t>(mesh_path, "periodic");
+    geometry.is_joined = periodic != 0;
+    geometry.has_shifts = periodic == periodic_with_shifts;
   });
   const std::int64_t dim = geometry.has_points() ? extents_of(file, points_path(stored_cell_types(file)[0]), 3)[2]
                                                  : extents_of(file, coordinates_path, 2)[1];
@@ -155,8 +178,8 @@ MeshArrays stored_geometry(const hdf5::Reader& file) {
 }
 
 std::string geometry_summary(const MeshArrays& share) {
-  return fmt::format(" of degree {} in {}D{}", share.geometry_degree, share.geometric_dimension,
-                     share.is_joined ? ", periodic" : "");
+  return fmt::format(" of degree {} in {}D{}{}", share.geometry_degree, share.geometric_dimension,
+                     share.is_joined ? ", periodic" : "", share.has_shifts ? " with shifts" : "");
 }
 
 std::string stored_summary(const hdf5::Reader& file) {
@@ -182,8 +205,9 @@ void store_mesh(hdf5::Writer& file, const Mesh& mesh) {
     fail("a mesh with coordinates that are not finite cannot be saved, as it could not be loaded again");
   }
   const MeshArrays share = mesh.slice();
-  file.add_group(mesh_path, {{"geometry_degree", std::int64_t{share.geometry_degree}},
-                             {"periodic", std::int64_t{share.is_joined ? 1 : 0}}});
+  file.add_group(mesh_path,
+                 {{"geometry_degree", std::int64_t{share.geometry_degree}},
+                  {"periodic", share.has_shifts ? periodic_with_shifts : std::int64_t{share.is_joined ? 1 : 0}}});
   file.add_group(cells_path);
   for (const CellArray& cells : share.cells) file.add_group(path_of(cells.type));
   const auto add = [&](const std::string& path, const Extents& extents, auto slice) {
@@ -192,7 +216,7 @@ void store_mesh(hdf5::Writer& file, const Mesh& mesh) {
   for_each_topology_array(mesh, share, add);
   for_each_position_array(mesh, share, add);
   store_groups(file, cell_groups_path, share.cell_groups, cell_members());
-  store_groups(file, facet_groups_path, share.facet_groups, facet_members(cell_types(mesh)));
+  store_groups(file, facet_groups_path, share.facet_groups, facet_members(cell_types(mesh), share.has_shifts));
 }
 
 Mesh load_mesh(const hdf5::Reader& file) {
@@ -208,10 +232,11 @@ Mesh load_mesh(const hdf5::Reader& file) {
     CellArray& array = share.cells.emplace_back(CellArray{type});
     array.vertices = file.read<std::int64_t>(path + "/vertices", {cells, vertex_count(type)});
     array.numbers = file.read<std::int64_t>(path + "/numbers", {cells});
+    if (share.has_shifts) array.shifts = file.read<std::int64_t>(path + "/shifts", {cells, vertex_count(type)});
     if (share.has_points()) array.points = file.read<double>(points_path(type), points_extents(share, type, cells));
   }
   share.cell_groups = load_groups(file, cell_groups_path, cell_members());
-  share.facet_groups = load_groups(file, facet_groups_path, facet_members(types));
+  share.facet_groups = load_groups(file, facet_groups_path, facet_members(types, share.has_shifts));
   return Mesh::from_slices(std::move(share));
 }
 
