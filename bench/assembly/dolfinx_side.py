@@ -1,7 +1,6 @@
 """The assembly suite in DOLFINx, in each matrix format and formulation that could be its fastest."""
 
 import functools
-import tempfile
 
 import basix.ufl
 import dolfinx.fem.petsc
@@ -109,12 +108,6 @@ def try_vector(trials, name, L, left):
     trials.add(name, assemble, lambda: np.dot(vector, left.x.array))
 
 
-def compile_times(a):
-    with tempfile.TemporaryDirectory() as cache:
-        cold, cached = (peer.seconds_of(lambda: compile_form(a, jit_options=dict(JIT, cache_dir=cache))) for _ in range(2))
-    return {"seconds": cold, "cached_seconds": cached}
-
-
 def measure(case):
     domain = make_mesh(problems.mesh_of(case))
     degree = problems.held_degree(case)
@@ -126,7 +119,7 @@ def measure(case):
         state, right, left = (polynomial(space, degree, seed) for seed in problems.SEEDS)
         a, F = ufl_forms.forms(case, ufl.TrialFunction(space), ufl.TestFunction(space), state, right, coefficients)
         if "first_use" in case:
-            return compile_times(a)
+            return {"seconds": peer.seconds_of(lambda: compile_form(a, jit_options=dict(JIT, cache_dir=case["cache"])))}
         a = compile_form(a)
         try_native_matrix(matrices, name, a, right, left)
         general = "baij" if name == "blocked" else "aij"

@@ -115,9 +115,12 @@ def time_assembly():
 
 
 def time_compilation():
-    """Each side compiles the bilinear form into an empty cache. Weft's time includes its first assembly, on a few cells."""
+    """Each side compiles the bilinear form into an empty cache, and another process loads it from there.
+
+    Weft's times include its first assembly, on a few cells.
+    """
     report = harness.Report("assembly_compile")
-    with dolfinx() as run_dolfinx:
+    with dolfinx() as compiler, dolfinx() as loader:
         for name, case in CASES.items():
             if not harness.selected(f"compile_{name}"):
                 continue
@@ -125,10 +128,9 @@ def time_compilation():
             case = dict(harness.tiny(case), first_use=True, divisions=1)
             case = harness.with_mesh_file(case) if "order" in case else case
             with tempfile.TemporaryDirectory() as cache:
-                cold, cached = (harness.run_weft("assembly", case, WEFT_CACHE_DIR=cache)["seconds"] for _ in range(2))
-            theirs = run_dolfinx(case)
-            report.add(f"compile_{name}", cold, "DOLFINx", theirs["seconds"])
-            report.add(f"load_{name}", cached, "DOLFINx", theirs["cached_seconds"])
+                for step, server in ("compile", compiler), ("load", loader):
+                    ours = harness.run_weft("assembly", case, WEFT_CACHE_DIR=cache)
+                    report.add(f"{step}_{name}", ours["seconds"], "DOLFINx", server(dict(case, cache=cache))["seconds"])
     report.summarise("Compiling", "^compile")
     report.summarise("Loading from the cache", "^load")
 
