@@ -15,6 +15,7 @@ std::span<const Pass> pipeline(Optimisation level) {
       Pass{"factorise_sums", factorise_sums},
       Pass{"pre_evaluate", pre_evaluate, true},
       Pass{"swap_sums", swap_sums, true},
+      Pass{"defer_determinants", defer_determinants},
       Pass{"hoist_invariants", hoist_invariants},
       Pass{"split_loops", split_loops, true},
       Pass{"unroll_loops", unroll_loops, true},

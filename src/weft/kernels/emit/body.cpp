@@ -9,6 +9,12 @@
 namespace weft::kernels {
 namespace {
 
+std::int64_t executions(const Statement& statement) {
+  std::int64_t count = 0;
+  for (const Statement& inner : statement.body) count += executions(inner);
+  return statement.kind == Statement::Kind::loop ? count * statement.indices[0].extent() : 1;
+}
+
 class BodyWriter {
  public:
   BodyWriter(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings)
@@ -23,13 +29,21 @@ class BodyWriter {
     }
   }
 
+  void write_kernel(const SideJob& side_job, const std::vector<Statement>& statements) {
+    const auto busiest = std::ranges::max_element(statements, {}, executions);
+    side_job_ = &side_job;
+    busiest_ = busiest == statements.end() ? nullptr : &*busiest;
+    if (busiest_ == nullptr || busiest_->kind != Statement::Kind::loop) side_job("0", 1);
+    write(statements);
+  }
+
+ private:
   void write(const std::vector<Statement>& statements) {
     scopes_.emplace_back();
     for (const Statement& statement : statements) write(statement);
     scopes_.pop_back();
   }
 
- private:
   struct Array {
     std::string name;
     Offset offset;
@@ -46,7 +60,11 @@ class BodyWriter {
   void write(const Statement& statement) {
     using enum Statement::Kind;
     if (statement.kind == loop) {
+      const bool only_copies = statement.body.size() == 1 && statement.body[0].kind == store &&
+                               statement.body[0].store->value->op == Op::transform;
+      if (only_copies) code_.line("#pragma GCC unroll 12");
       code_.open("for (long {0} = 0; {0} < {1}; ++{0})", name(statement.indices[0]), statement.indices[0].extent());
+      if (&statement == busiest_) (*side_job_)(name(statement.indices[0]), statement.indices[0].extent());
       write(statement.body);
       return code_.close();
     }
@@ -156,6 +174,8 @@ class BodyWriter {
   Frame& frame_;
   const Kernel& kernel_;
   const Bindings& bindings_;
+  const SideJob* side_job_ = nullptr;
+  const Statement* busiest_ = nullptr;
   NodeSet varying_;
   std::vector<Scope> scopes_;
   std::map<Index, std::size_t> indices_;
@@ -163,8 +183,9 @@ class BodyWriter {
 
 }  // namespace
 
-void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings) {
-  BodyWriter(code, frame, kernel, bindings).write(has_transforms(kernel) ? schedule_stages(kernel) : schedule(kernel));
+void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJob& side_job) {
+  BodyWriter(code, frame, kernel, bindings)
+      .write_kernel(side_job, has_transforms(kernel) ? schedule_stages(kernel) : schedule(kernel));
 }
 
 }  // namespace weft::kernels

@@ -65,7 +65,9 @@ void compute(const Transfers& to) {
     if (parameter.access == Access::read) continue;
     to.frame.declare_array(to.code, fmt::format("out{}", argument), c_type(parameter.type, true), parameter.size);
   }
-  emit_body(to.code, to.frame, to.kernel, to.bindings);
+  emit_body(to.code, to.frame, to.kernel, to.bindings, [&](const std::string& part, int parts) {
+    if (!to.all_lanes) emit_prefetches(to, part, parts);
+  });
 }
 
 // Loads are slow to pass earlier stores whose addresses come from a map. So the next vector's inputs are fetched before
@@ -113,6 +115,7 @@ void emit_any_vectors(const Transfers& to) {
   shorten_to_distinct_targets(to);
   name_elements(to, "first");
   emit_gathers(to);
+
   compute(to);
   emit_scatters(to);
   to.code.line("first += count;");

@@ -30,6 +30,9 @@ Kernel pre_evaluate(const Kernel& kernel);
 /// with a matrix that is known at compile time, where that saves flops.
 Kernel swap_sums(const Kernel& kernel);
 
+/// Takes the determinant out of products with an inverse Jacobian, where that saves flops.
+Kernel defer_determinants(const Kernel& kernel);
+
 /// Regroups products so that their parts leave the loops they do not vary in, and shares reciprocals.
 Kernel hoist_invariants(const Kernel& kernel);
 
