@@ -136,6 +136,14 @@ Node transform(std::vector<double> matrices, std::vector<Index> outputs, Index i
                .table = std::make_shared<Table>(std::move(matrices), count)});
 }
 
+Node matrix_product(std::vector<double> matrices, Index row, Index input, std::vector<Node> operands,
+                    bool is_symmetric) {
+  Node::Definition definition = transform(std::move(matrices), {row}, input, std::move(operands)).definition();
+  definition.op = Op::matrix_product;
+  definition.number = is_symmetric ? 1 : 0;
+  return Node(std::move(definition));
+}
+
 Node pointwise(Op op, std::vector<Node> operands) {
   const ScalarType type = result_type(op, operands);
   if (std::ranges::all_of(operands, is_literal)) {

@@ -30,6 +30,10 @@ Node sum(Index index, const Node& term);
 /// input itself, which a sum could express only by renaming, and so computing again, all that lies below it.
 Node transform(std::vector<double> matrices, std::vector<Index> outputs, Index input, std::vector<Node> operands);
 
+/// The same for operands that have one more free index, the column, and no other.
+Node matrix_product(std::vector<double> matrices, Index row, Index input, std::vector<Node> operands,
+                    bool is_symmetric);
+
 Node pointwise(Op op, std::vector<Node> operands);
 
 /// An operation that nothing folds or simplifies, then or later, and so keeps every NaN and sign of zero.

@@ -11,6 +11,11 @@ std::int64_t count_operations(std::span<const Node> roots, const Repeats& repeat
   std::int64_t count = 0;
   for (const Node& node : post_order(roots)) {
     if (is_leaf(node) || node->op == Op::negate) continue;
+    if (node->op == Op::matrix_product) {
+      count += std::ssize(node->operands) * repeats(united(node.free_indices(), {node.summed_index()})) *
+               (node->number != 0 ? 1 : 2);
+      continue;
+    }
     if (node->op == Op::transform) {
       const LineProduct product(node);
       count += product.flops() * repeats(product.others);

@@ -43,6 +43,7 @@ class Interpreter {
       case Op::sum:
         return summed(node);
       case Op::transform:
+      case Op::matrix_product:
         return transformed(node);
       default:
         return applied(node);

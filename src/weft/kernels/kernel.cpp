@@ -17,8 +17,8 @@ Kernel Kernel::with_values(const std::vector<Node>& values) const {
   return result;
 }
 
-bool has_transforms(const Kernel& kernel) {
-  return std::ranges::any_of(post_order(kernel.values()), [](const Node& node) { return node->op == Op::transform; });
+bool holds(const Kernel& kernel, Op op) {
+  return std::ranges::any_of(post_order(kernel.values()), [op](const Node& node) { return node->op == op; });
 }
 
 }  // namespace weft::kernels

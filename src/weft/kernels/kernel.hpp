@@ -32,6 +32,6 @@ struct Kernel {
   Kernel with_values(const std::vector<Node>& values) const;
 };
 
-bool has_transforms(const Kernel& kernel);
+bool holds(const Kernel& kernel, Op op);
 
 }  // namespace weft::kernels

@@ -78,7 +78,7 @@ Indices free_indices_of(const Definition& node) {
   if (node.op == Op::sum) return without(node.operands[0].free_indices(), node.offset.indices());
   Indices indices;
   for (const Node& operand : node.operands) indices = united(indices, operand.free_indices());
-  if (node.op != Op::transform) return united(indices, node.offset.indices());
+  if (!has_matrices(node.op)) return united(indices, node.offset.indices());
   const Offset outputs{0, {node.offset.terms.begin(), node.offset.terms.end() - 1}};
   return united(without(indices, {node.offset.terms.back().index}), outputs.indices());
 }

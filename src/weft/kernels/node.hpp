@@ -55,8 +55,9 @@ class Node {
     ScalarType type = ScalarType::float64;
     std::vector<Node> operands;  ///< of a table: none, or the number of the slice
     double value = 0;            ///< of a literal
-    std::int64_t number = 0;     ///< a load's argument, what tells a referent's symbols apart, or 1 if as written
-    Offset offset;               ///< of a table, transform or load; a sum has its index here
+    std::int64_t number =
+        0;          ///< a load's argument, what tells a referent's symbols apart, or 1 if as written or symmetric
+    Offset offset;  ///< of a table, transform or load; a sum has its index here
     std::shared_ptr<const Table> table;        ///< of a table or transform
     std::shared_ptr<const Referent> referent;  ///< of a symbol or label
   };

@@ -12,9 +12,10 @@ enum class Op : std::uint8_t {
   table,
   load,
   // Structure
-  label,      ///< its operand, under a name that it can be differentiated by
-  sum,        ///< over an index
-  transform,  ///< known matrices times its operands, along an index
+  label,           ///< its operand, under a name that it can be differentiated by
+  sum,             ///< over an index
+  transform,       ///< known matrices times its operands, along an index
+  matrix_product,  ///< the same with a long index and one more free one, and so scheduled otherwise
   // Applied to values
   add,
   subtract,
@@ -56,6 +57,7 @@ enum class Op : std::uint8_t {
   select,
 };
 
+constexpr bool has_matrices(Op op) { return op == Op::transform || op == Op::matrix_product; }
 constexpr bool is_pointwise(Op op) { return op >= Op::add; }
 constexpr bool yields_boolean(Op op) { return op >= Op::less && op <= Op::logical_not; }
 constexpr bool is_commutative(Op op) { return op == Op::add || op == Op::multiply; }

@@ -6,6 +6,11 @@
 
 namespace weft::kernels {
 
+Kernel Pass::run(const Kernel& kernel) const {
+  return needs_plain_sums && (holds(kernel, Op::transform) || holds(kernel, Op::matrix_product)) ? kernel
+                                                                                                 : rewrite(kernel);
+}
+
 std::span<const Pass> pipeline(Optimisation level) {
   static constexpr std::array advanced{
       Pass{"fold_tables", fold_tables},
@@ -15,6 +20,7 @@ std::span<const Pass> pipeline(Optimisation level) {
       Pass{"factorise_sums", factorise_sums},
       Pass{"pre_evaluate", pre_evaluate, true},
       Pass{"swap_sums", swap_sums, true},
+      Pass{"form_matrix_products", form_matrix_products, true},
       Pass{"defer_determinants", defer_determinants},
       Pass{"hoist_invariants", hoist_invariants},
       Pass{"split_loops", split_loops, true},

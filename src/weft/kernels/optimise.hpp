@@ -13,9 +13,7 @@ struct Pass {
   Kernel (*rewrite)(const Kernel&);
   bool needs_plain_sums = false;
 
-  Kernel run(const Kernel& kernel) const {
-    return needs_plain_sums && has_transforms(kernel) ? kernel : rewrite(kernel);
-  }
+  Kernel run(const Kernel& kernel) const;
 };
 
 std::span<const Pass> pipeline(Optimisation level);

@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/kernels/emit/lines.hpp>
 #include <weft/kernels/emit/stages.hpp>
+#include <weft/kernels/emit/tiled_product.hpp>
 #include <weft/kernels/emit/values.hpp>
 #include <weft/kernels/traversal.hpp>
 
@@ -25,7 +26,8 @@ class BodyWriter {
           node->op == Op::load
               ? global_of(node) == nullptr
               : std::ranges::any_of(node->operands, [&](const Node& x) { return varying_.contains(x); });
-      if (varies) varying_.insert(node);
+      if (varies || node->op == Op::matrix_product) varying_.insert(node);
+      product_count_ += node->op == Op::matrix_product ? 1 : 0;
     }
   }
 
@@ -92,6 +94,22 @@ class BodyWriter {
         scopes_.back().arrays[node] = {array, Offset::row_major(statement.indices)};
         return;
       }
+      case start_product: {
+        const TiledProduct& product = products_.try_emplace(node, frame_, node, product_count_).first->second;
+        scopes_.back().arrays[node] = {product.result(), product.result_offset()};
+        return product.start(code_, frame_);
+      }
+      case fill_panel:
+        for (int k = 0; const Node& operand : node->operands) {
+          const std::string column = name(products_.at(node).result_offset().terms[1].index);
+          code_.line("{} = {};", products_.at(node).panel_entry(k++, name(node.summed_index()), column),
+                     converted(value(operand), node->type, true));
+        }
+        return;
+      case flush_panel:
+        return products_.at(node).flush(code_, name(node.summed_index()));
+      case finish_product:
+        return products_.at(node).finish(code_);
       case contract:
         return write_line(node);
       default:
@@ -176,6 +194,8 @@ class BodyWriter {
   const Bindings& bindings_;
   const SideJob* side_job_ = nullptr;
   const Statement* busiest_ = nullptr;
+  NodeMap<TiledProduct> products_;
+  int product_count_ = 0;
   NodeSet varying_;
   std::vector<Scope> scopes_;
   std::map<Index, std::size_t> indices_;
@@ -185,7 +205,7 @@ class BodyWriter {
 
 void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJob& side_job) {
   BodyWriter(code, frame, kernel, bindings)
-      .write_kernel(side_job, has_transforms(kernel) ? schedule_stages(kernel) : schedule(kernel));
+      .write_kernel(side_job, holds(kernel, Op::transform) ? schedule_stages(kernel) : schedule(kernel));
 }
 
 }  // namespace weft::kernels

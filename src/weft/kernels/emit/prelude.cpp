@@ -1,6 +1,6 @@
 #include <weft/kernels/emit/emit.hpp>
 
-#include <weft/kernels/emit/code.hpp>
+#include <weft/kernels/emit/tiled_product.hpp>
 
 namespace weft::kernels {
 namespace {
@@ -50,7 +50,7 @@ std::string emit_prelude(const Target& target) {
   for (int op = static_cast<int>(Op::power); op <= static_cast<int>(Op::erf); ++op) {
     define_function(code, static_cast<Op>(op), target);
   }
-  return code.text();
+  return code.text() + tiled_product_prelude();
 }
 
 }  // namespace weft::kernels

@@ -8,6 +8,8 @@
 namespace weft::kernels {
 namespace {
 
+constexpr std::size_t max_lane_by_lane_bytes = 20 << 10;
+
 bool compares(Access access) { return access == Access::min || access == Access::max; }
 
 void open_lane_loop(const Transfers& to) {
@@ -137,8 +139,11 @@ void scatter_row(const Transfers& to, int argument, const MatBinding& mat, std::
 
 void scatter_matrix(const Transfers& to, int argument, const MatBinding& mat, const Usage& usage) {
   for (const Run& run : runs_of(usage, mat.row_dim * mat.column_arity * mat.column_dim)) {
+    // A large tensor is read once from the outer caches, and not once for each lane.
+    const bool is_large = usage.size() * to.frame.lanes() * sizeof(double) > max_lane_by_lane_bytes;
+    if (is_large) open_loop(to.code, "i", run);
     open_lane_loop(to);
-    open_loop(to.code, "i", run);
+    if (!is_large) open_loop(to.code, "i", run);
     scatter_row(to, argument, mat, run.row);
     to.code.close();
     to.code.close();

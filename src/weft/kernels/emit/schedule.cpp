@@ -10,9 +10,9 @@ namespace {
 
 using Kind = Statement::Kind;
 
-// Do `action` with the value of `node`, inside `loops`.
+// Do `action` with the values of `nodes`, inside `loops`.
 struct Task {
-  Node node;
+  std::vector<Node> nodes;
   std::vector<Index> loops;
   Statement action;
 };
@@ -34,7 +34,7 @@ class Block {
     };
     for (const Task& task : tasks) {
       if (task.loops.empty()) {
-        compute_all({&task.node, 1});
+        compute_all(task.nodes);
         statements_.push_back(task.action);
       } else {
         Loop& loop = loops_.at({0, task.loops.front()});
@@ -60,10 +60,12 @@ class Block {
 
   // What has to be computed before the task's first loop: the largest parts that do not vary in it.
   std::vector<Node> needs_of(const Task& task) const {
-    if (task.loops.empty()) return {task.node};
-    const auto varies = [&](const Node& node) { return node.depends_on(task.loops.front()); };
+    if (task.loops.empty()) return task.nodes;
+    const auto varies = [&](const Node& node) {
+      return node.depends_on(task.loops.front()) && node->op != Op::matrix_product;
+    };
     std::vector<Node> nodes =
-        post_order({&task.node, 1}, [&](const Node& node) { return varies(node) && !is_at_hand(node); });
+        post_order(task.nodes, [&](const Node& node) { return varies(node) && !is_at_hand(node); });
     std::erase_if(nodes, [&](const Node& node) { return varies(node) || is_at_hand(node); });
     return nodes;
   }
@@ -71,9 +73,13 @@ class Block {
   std::optional<Task> loop_task_for(const Node& node) const {
     if (is_at_hand(node)) return std::nullopt;
     const Indices unbound = without(node.free_indices(), bound_);
-    if (!unbound.empty()) return Task{node, unbound, {.kind = Kind::fill_array, .node = node}};
+    if (node->op == Op::matrix_product) {
+      const Index column = without(unbound, {node->offset.terms[0].index}).front();
+      return Task{node->operands, {node.summed_index(), column}, {.kind = Kind::fill_panel, .node = node}};
+    }
+    if (!unbound.empty()) return Task{{node}, unbound, {.kind = Kind::fill_array, .node = node}};
     if (node->op != Op::sum) return std::nullopt;
-    return Task{node.operand(0), {node.summed_index()}, {.kind = Kind::accumulate, .node = node}};
+    return Task{node->operands, {node.summed_index()}, {.kind = Kind::accumulate, .node = node}};
   }
 
   // A loop's level is the longest chain of loops that wait for it. Those of one level cannot depend on each other.
@@ -131,7 +137,9 @@ class Block {
     for (Task& task : loop.tasks) {
       if (const auto& result = task.action.node;
           result && loop_of_.contains(*result) && loop_of_.at(*result) == &loop) {
-        const Kind opening = task.action.kind == Kind::accumulate ? Kind::start_sum : Kind::declare_array;
+        const Kind opening = task.action.kind == Kind::accumulate   ? Kind::start_sum
+                             : task.action.kind == Kind::fill_panel ? Kind::start_product
+                                                                    : Kind::declare_array;
         statements_.push_back({.kind = opening, .node = result, .indices = task.loops});
         results.push_back(*result);
       }
@@ -139,7 +147,13 @@ class Block {
     }
     statements_.push_back(
         {.kind = Kind::loop, .indices = {index}, .body = Block(united(bound_, {index}), ready_).schedule(loop.tasks)});
-    ready_.insert(results.begin(), results.end());
+    const std::size_t place = statements_.size() - 1;
+    for (const Node& result : results) {
+      ready_.insert(result);
+      if (result->op != Op::matrix_product) continue;
+      statements_[place].body.push_back({.kind = Kind::flush_panel, .node = result});
+      statements_.push_back({.kind = Kind::finish_product, .node = result});
+    }
   }
 
   Indices bound_;
@@ -154,7 +168,7 @@ class Block {
 std::vector<Statement> schedule(const Kernel& kernel) {
   std::vector<Task> tasks;
   for (const Store& store : kernel.stores) {
-    Task& task = tasks.emplace_back(Task{store.value, {}, {.kind = Kind::store, .store = &store}});
+    Task& task = tasks.emplace_back(Task{{store.value}, {}, {.kind = Kind::store, .store = &store}});
     for (const Offset::Term& term : store.offset.terms) task.loops.push_back(term.index);
   }
   return Block({}, {}).schedule(tasks);

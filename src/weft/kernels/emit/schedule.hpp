@@ -17,8 +17,12 @@ struct Statement {
     declare_array,  ///< room for `node` at all values of `indices`
     fill_array,     ///< keeps the current value of `node` there
     contract,       ///< fills one line of the array of the sum or transform `node`
-    store,          ///< carries out `store`
-    loop,           ///< `body` for each value of `indices[0]`
+    start_product,  ///< room for the matrix product `node`, at zero
+    fill_panel,     ///< keeps its operands' current values
+    flush_panel,    ///< multiplies them, if there are enough
+    finish_product,
+    store,  ///< carries out `store`
+    loop,   ///< `body` for each value of `indices[0]`
   };
   Kind kind;
   std::optional<Node> node;

@@ -30,6 +30,9 @@ Kernel pre_evaluate(const Kernel& kernel);
 /// with a matrix that is known at compile time, where that saves flops.
 Kernel swap_sums(const Kernel& kernel);
 
+/// Turns the sum over points in a large block of a matrix into a product of matrices, and notices if that is symmetric.
+Kernel form_matrix_products(const Kernel& kernel);
+
 /// Takes the determinant out of products with an inverse Jacobian, where that saves flops.
 Kernel defer_determinants(const Kernel& kernel);
 
