@@ -1,4 +1,5 @@
 // Products and diagonals without a matrix, and the sum-factorised kernels behind them.
+#include <weft/kernels/target.hpp>
 #include <weft/weft.hpp>
 
 #include <cmath>
@@ -63,6 +64,22 @@ TEST(ParallelFormOperator, AgreesWithTheMatrixOverCellsAndFacets) {
   }
 }
 
+// The blocks have 21 and 10 rows, which fill no whole number of tiles, and only the first is symmetric.
+TEST(TiledProduct, AgreesWithTheActionAtEachVectorWidth) {
+  const Mesh mesh = test::shuffled(unit_square(4, 3));
+  const FunctionSpace W(mesh, Lagrange(5) * Lagrange(3));
+  const auto [u, p] = split<2>(TrialFunction(W));
+  const auto [v, q] = split<2>(TestFunction(W));
+  const Function x = Function(W).randomise(1);
+  const Form a = exp(x[1]) * (inner(grad(u), grad(v)) + u * v + p.dx(0) * v + u.dx(1) * q) * dx.degree(17);
+  const Vector expected = assemble_vector(action(a, x), as_written);
+  for (const char* target : {"", "portable"}) {
+    const test::ScopedVariable isa("WEFT_ISA", *target == '\0' && kernels::host_target().lanes == 8 ? "avx2" : target);
+    expect_same_vector(assemble_matrix(a) * x, expected);
+  }
+  EXPECT_NE(generated_code(a).find("  add_lower"), std::string::npos);
+}
+
 struct ProductCase {
   CellType cell;
   int degree, geometry_degree, rule;
@@ -86,12 +103,16 @@ TEST_P(SumFactorisation, KeepsResultsAndCutsFlops) {
   expect_same_vector(assemble_vector(F), assemble_vector(F, as_written));
   expect_same_vector(assemble_matrix(J) * step, assemble_vector(action(J, step), as_written));
   EXPECT_LT(2 * flop_count(F), flop_count(F, as_written));
+  const std::string report = optimisation_report(F);
+  EXPECT_TRUE(report.ends_with(" " + std::to_string(flop_count(F)) + "\n")) << report;
+  EXPECT_NE(report.find(" " + std::to_string(flop_count(F, as_written)) + "\nfold_tables"), std::string::npos)
+      << report;
 }
 
 INSTANTIATE_TEST_SUITE_P(, SumFactorisation,
-                         testing::Values(ProductCase{CellType::quadrilateral, 9, 2, 21},
+                         testing::Values(ProductCase{CellType::quadrilateral, 6, 2, 15},
                                          ProductCase{CellType::hexahedron, 4, 1, 11},
-                                         ProductCase{CellType::prism, 3, 1, 5}),
+                                         ProductCase{CellType::prism, 2, 1, 5}),
                          [](const auto& test) { return std::string(name(test.param.cell)); });
 
 }  // namespace

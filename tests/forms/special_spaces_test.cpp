@@ -55,6 +55,9 @@ TEST(ParallelQuadratureSpace, KeepsAMaterialsHistory) {
   EXPECT_NEAR(project(plastic, FunctionSpace(mesh, DG(1))).at({0.9, 0.4})[0], 0.26, 1e-12);
   EXPECT_LT(errornorm(exp(x[0]), project(exp(x[0]), Q)), 1e-12);
 
+  EXPECT_NEAR(assemble_scalar(pow(x[0], 8) * dx + plastic * dx), 1.0 / 9 + 0.5 * 0.3 * 0.75, 1e-14);
+
+  EXPECT_ERROR(project(plastic, u.space()), "too few points", "Quadrature(4)");
   EXPECT_ERROR(assemble_scalar(plastic * dx.degree(5)), "cannot have the degree 5");
   EXPECT_ERROR(assemble_scalar(plastic * Function(FunctionSpace(mesh, Quadrature(2))) * dx), "cannot hold both");
   EXPECT_ERROR(plastic * ds, "no values on facets");

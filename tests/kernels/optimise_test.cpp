@@ -1,4 +1,5 @@
 #include <weft/kernels/algebra.hpp>
+#include <weft/kernels/archive.hpp>
 #include <weft/kernels/cost.hpp>
 #include <weft/kernels/differentiate.hpp>
 #include <weft/kernels/emit/emit.hpp>
@@ -13,6 +14,7 @@
 
 #include "kernels/random_kernel.hpp"
 #include "support/errors.hpp"
+#include "support/files.hpp"
 #include "support/settings.hpp"
 
 namespace weft::kernels {
@@ -55,6 +57,26 @@ TEST(Nodes, DepthPastTheLimitIsRefused) {
   };
   EXPECT_EQ(value_of(nest(max_expression_depth), {3, 1}), 3);
   EXPECT_ERROR(nest(max_expression_depth + 1), "20000");
+}
+
+TEST(Archive, GivesBackAKernelWithoutMakingItAgain) {
+  const test::ScratchDirectory folder;
+  const test::ScopedVariable cache("WEFT_CACHE_DIR", folder.path().c_str());
+  const Index i(2), j(3);
+  const Node product = sum(j, table({1, 2, 3, 4, 5, 6}, {i, j}) * load(1, Offset::row_major({j})));
+  int made = 0;
+  const auto make = [&] {
+    ++made;
+    return Optimised{{{{Access::inc, 2}, {Access::read, 3}}, {{0, Offset::row_major({i}), literal(2) * product}}},
+                     {14}};
+  };
+  for (const bool is_damaged : {false, false, true, false}) {
+    if (is_damaged) std::filesystem::resize_file(std::filesystem::directory_iterator(folder.path())->path(), 70);
+    Arguments arguments{{100, 200}, {1, 10, 100}};
+    interpret(remembered("product", make).kernel, arguments);
+    EXPECT_EQ(arguments[0], (std::vector<double>{742, 1508}));
+  }
+  EXPECT_EQ(made, 2);
 }
 
 TEST(Interpreter, MultipliesAMatrixAndAVector) {

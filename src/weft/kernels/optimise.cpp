@@ -1,5 +1,6 @@
 #include <weft/kernels/optimise.hpp>
 
+#include <weft/kernels/cost.hpp>
 #include <weft/kernels/passes/passes.hpp>
 
 #include <array>
@@ -30,9 +31,10 @@ std::span<const Pass> pipeline(Optimisation level) {
   return level == Optimisation::noop ? std::span<const Pass>() : advanced;
 }
 
-Kernel optimise(Kernel kernel, Optimisation level) {
-  for (const Pass& pass : pipeline(level)) kernel = pass.run(kernel);
-  return kernel;
+Optimised optimise(Kernel kernel, Optimisation level) {
+  std::vector flops{count_flops(kernel.values())};
+  for (const Pass& pass : pipeline(level)) flops.push_back(count_flops((kernel = pass.run(kernel)).values()));
+  return {std::move(kernel), std::move(flops)};
 }
 
 }  // namespace weft::kernels

@@ -18,6 +18,11 @@ struct Pass {
 
 std::span<const Pass> pipeline(Optimisation level);
 
-Kernel optimise(Kernel kernel, Optimisation level);
+struct Optimised {
+  Kernel kernel;
+  std::vector<std::int64_t> flops;  ///< as it was given, and after each pass
+};
+
+Optimised optimise(Kernel kernel, Optimisation level);
 
 }  // namespace weft::kernels

@@ -2,7 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
-#include <weft/kernels/cost.hpp>
+#include <weft/kernels/archive.hpp>
 #include <weft/kernels/emit/emit.hpp>
 #include <weft/kernels/emit/usage.hpp>
 #include <weft/kernels/optimise.hpp>
@@ -64,17 +64,24 @@ void check_arguments(const KernelLoop& call) {
   }
 }
 
+std::shared_ptr<IrKernel::State> state_of(kernels::Optimised optimised) {
+  auto state =
+      std::make_shared<IrKernel::State>(IrKernel::State{std::move(optimised.kernel), std::move(optimised.flops)});
+  for (const kernels::Usage& usage : stored_entries(state->optimised))
+    state->stores_all.push_back(kernels::used_count(usage) == std::ssize(usage));
+  return state;
+}
+
 }  // namespace
 
 IrKernel::IrKernel(kernels::Kernel definition, Optimisation level)
-    : state_(std::make_shared<State>(State{optimise(std::move(definition), level)})) {
-  state_->flops = count_flops(state_->optimised.values());
-  for (const kernels::Usage& usage : stored_entries(state_->optimised)) {
-    state_->stores_all.push_back(kernels::used_count(usage) == std::ssize(usage));
-  }
-}
+    : state_(state_of(optimise(std::move(definition), level))) {}
 
-std::int64_t IrKernel::flops() const { return state_->flops; }
+IrKernel::IrKernel(const std::string& key, const std::function<kernels::Kernel()>& define, Optimisation level)
+    : state_(state_of(kernels::remembered(std::to_string(static_cast<int>(level)) + key,
+                                          [&] { return optimise(define(), level); }))) {}
+
+const std::vector<std::int64_t>& IrKernel::flops_by_pass() const { return state_->flops; }
 
 std::vector<Compiled> compile(std::span<const BoundKernel> kernels) {
   const kernels::Target& target = kernels::host_target();

@@ -4,6 +4,7 @@
 #include <weft/kernels/optimisation.hpp>
 #include <weft/op2/loop.hpp>
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,8 +16,14 @@ class IrKernel {
  public:
   IrKernel(kernels::Kernel definition, Optimisation level);
 
+  /// The same for a definition that `key` identifies in any run, so that the disk cache can spare making it.
+  IrKernel(const std::string& key, const std::function<kernels::Kernel()>& define, Optimisation level);
+
   /// Per element, after optimisation.
-  std::int64_t flops() const;
+  std::int64_t flops() const { return flops_by_pass().back(); }
+
+  /// The same before it, and after each pass.
+  const std::vector<std::int64_t>& flops_by_pass() const;
 
   struct State;
   State& state() const { return *state_; }

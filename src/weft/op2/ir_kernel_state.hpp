@@ -17,7 +17,7 @@ struct Compiled {
 
 struct IrKernel::State {
   kernels::Kernel optimised;
-  std::int64_t flops;
+  std::vector<std::int64_t> flops;
   std::vector<bool> stores_all;  ///< for each parameter, whether every entry gets a value
   std::map<std::pair<const kernels::Target*, kernels::Bindings>, Compiled> variants;
   std::uint64_t serial = new_serial();

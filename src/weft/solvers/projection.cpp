@@ -27,9 +27,18 @@ Function project(const Expr& value, const Function& result, SolverOptions option
   }
   const TestFunction v(result.space());
   const Form mass = inner(TrialFunction(result.space()), v) * dx, load = inner(value, v) * dx;
+  if (const std::optional<int> rule = required_degree(load.integrands()[0], load.scope())) {
+    // Only with one rule on both sides do constants stay what they are.
+    const int needed = estimate_degree(mass.integrands()[0], mass.scope());
+    if (!required_degree(mass.integrands()[0], mass.scope()) && needed > *rule) {
+      fail("Quadrature({}) has too few points to be projected into {}, which needs Quadrature({})", *rule,
+           to_string(result.space().element()), needed);
+    }
+    solve(inner(TrialFunction(result.space()), v) * dx.degree(*rule) == load, result, options);
+    return result;
+  }
   // The estimate for a maths function does not grow with the element's degree, and would spoil its order.
-  const int degree = required_degree(load.integrands()[0], load.scope())
-                         .value_or(std::max(solvers::degree_of(load), solvers::degree_of(mass, 2)));
+  const int degree = std::max(solvers::degree_of(load), solvers::degree_of(mass, 2));
   solve(mass == inner(value, v) * dx.degree(degree), result, options);
   return result;
 }

@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/forms/assembly/form_loops.hpp>
 #include <weft/forms/spaces/facet_layout.hpp>
+#include <weft/kernels/optimise.hpp>
 
 #include <set>
 
@@ -61,6 +62,16 @@ void overwrite(const Vector& result, const Form& form, const AssemblyOptions& op
   }
   result.dat().zero();
   op2::par_loops(loops);
+}
+
+// The first loop of each.
+std::vector<const FormLoop*> distinct_kernels(const Form& form, Optimisation level) {
+  std::set<const op2::IrKernel::State*> seen;
+  std::vector<const FormLoop*> loops;
+  for (const FormLoop& loop : loops_of(form, level)) {
+    if (seen.insert(&loop.kernel.state()).second) loops.push_back(&loop);
+  }
+  return loops;
 }
 
 }  // namespace
@@ -136,11 +147,24 @@ std::string generated_code(const Form& form, const AssemblyOptions& options) {
 
 std::int64_t flop_count(const Form& form, const AssemblyOptions& options) {
   std::int64_t flops = 0;
-  std::set<const op2::IrKernel::State*> counted;
-  for (const FormLoop& loop : loops_of(form, resolve_optimisation(options.optimisation))) {
-    if (counted.insert(&loop.kernel.state()).second) flops += loop.kernel.flops();
-  }
+  for (const FormLoop* loop : distinct_kernels(form, resolve_optimisation(options.optimisation)))
+    flops += loop->kernel.flops();
   return flops;
+}
+
+std::string optimisation_report(const Form& form) {
+  const std::vector<const FormLoop*> loops = distinct_kernels(form, Optimisation::advanced);
+  const std::span<const kernels::Pass> passes = kernels::pipeline(Optimisation::advanced);
+  std::string text = fmt::format("{:22}", "flops after");
+  for (const FormLoop* loop : loops)
+    text += fmt::format("{:>19}",
+                        fmt::format("{} {}", name(loop->interface.visit().shape),
+                                    std::array{"dx", "ds", "dS"}[static_cast<int>(loop->interface.visit().region)]));
+  for (std::size_t step = 0; step <= passes.size(); ++step) {
+    text += fmt::format("\n{:22}", step == 0 ? "no pass" : passes[step - 1].name);
+    for (const FormLoop* loop : loops) text += fmt::format("{:19}", loop->kernel.flops_by_pass()[step]);
+  }
+  return text + "\n";
 }
 
 }  // namespace weft

@@ -46,4 +46,7 @@ std::string generated_code(const Form& form, const AssemblyOptions& options = {}
 /// Floating-point operations per cell or facet, added over a form's kernels.
 std::int64_t flop_count(const Form& form, const AssemblyOptions& options = {});
 
+/// A table of those after each of the optimiser's passes, with a column for each kernel.
+std::string optimisation_report(const Form& form);
+
 }  // namespace weft

@@ -1,6 +1,7 @@
 #include <weft/forms/compiler/kernel_interface.hpp>
 
 #include <weft/base/recent_cache.hpp>
+#include <weft/forms/elements/simplex_basis.hpp>
 #include <weft/forms/spaces/surface_signs.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
@@ -131,7 +132,8 @@ op2::IrKernel KernelInterface::kernel(const kernels::Parameter& result, const st
                                       const std::function<std::vector<kernels::Store>()>& make_stores) const {
   // Bounded, to keep memory flat in a program that puts a new number into its forms at every step.
   static RecentCache<op2::IrKernel> known(256);
-  return known.get(fmt::format("{};{};{}", variant, static_cast<int>(level), signature()), [&] {
+  const std::string key = fmt::format("{};{};{};{}", basix_version(), variant, static_cast<int>(level), signature());
+  return known.get(key, [&] {
     std::vector<kernels::Parameter> parameters{result};
     for (const auto& input : inputs_) {
       parameters.push_back({Access::read, input->space ? local_size(input->space->layout()) : input->values->dim()});
@@ -139,7 +141,7 @@ op2::IrKernel KernelInterface::kernel(const kernels::Parameter& result, const st
     if (needs_coordinates_) parameters.push_back({Access::read, local_size(*coordinate_layout_)});
     if (is_on_facets())
       parameters.push_back({Access::read, static_cast<int>(sides().size()), kernels::ScalarType::int32});
-    return op2::IrKernel({std::move(parameters), make_stores()}, level);
+    return op2::IrKernel(key, [&] { return kernels::Kernel{parameters, make_stores()}; }, level);
   });
 }
 

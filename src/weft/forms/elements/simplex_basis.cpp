@@ -84,6 +84,8 @@ std::vector<double> SimplexBasis::evaluate(std::span<const double> points, Deriv
   return values;
 }
 
+std::string basix_version() { return basix::version(); }
+
 QuadratureRule simplex_rule(int dimension, int degree) {
   if (dimension == 0) return {{}, {1}};
   // Xiao-Gimbutas rules have the fewest points, as far as they go. Basix's default has negative weights on tetrahedra.

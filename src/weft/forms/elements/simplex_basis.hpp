@@ -22,6 +22,8 @@ class SimplexBasis {
   int dimension_, value_size_, axis_;
 };
 
+std::string basix_version();
+
 /// For a dimension from 0 to 3.
 QuadratureRule simplex_rule(int dimension, int degree);
 

@@ -57,7 +57,7 @@ int degree_on_bent_cells(const Integral& integral, const Scope& scope) {
   const Mesh& mesh = *scope.mesh;
   const int k = mesh.geometry_degree(), dim = mesh.dimension() - (integral.measure.region == Region::cells ? 0 : 1);
   const int determinant = std::max(0, has_only_simplices(scope) ? dim * (k - 1) : dim * k - 1);
-  const bool has_root = k > 1 && dim < mesh.geometric_dimension();
+  const bool has_root = determinant > 0 && dim < mesh.geometric_dimension();
   return degree_with_loss(integral.integrand, scope, k) + determinant + (has_root ? 2 : 0);
 }
 

@@ -84,7 +84,10 @@ void absorb(Integral& integral, const Integral& other, const Scope& scope) {
 Form::Form(const std::vector<Integral>& integrals, Scope scope) {
   std::vector<Integral> distinct;
   for (const Integral& integral : integrals) {
-    const auto same = std::ranges::find(distinct, integral.measure, &Integral::measure);
+    const auto same = std::ranges::find_if(distinct, [&](const Integral& other) {
+      return other.measure == integral.measure &&
+             required_degree(other.integrand, scope) == required_degree(integral.integrand, scope);
+    });
     same == distinct.end() ? distinct.push_back(integral) : absorb(*same, integral, scope);
   }
   check_arities(arities_of(distinct));

@@ -31,7 +31,7 @@ class Form {
   const FunctionSpace& test_space() const;
   const FunctionSpace& trial_space() const;
 
-  /// No two have the same measure.
+  /// No two have the same measure, unless Quadrature elements tie them to different rules.
   const std::vector<Integral>& integrals() const { return state_->integrals; }
   std::vector<kernels::Node> integrands() const;
   const Scope& scope() const { return state_->scope; }

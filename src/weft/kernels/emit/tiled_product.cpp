@@ -19,9 +19,9 @@ std::string tiled_product_prelude() {
   return R"(#define EACH(k, n) _Pragma("GCC unroll 5") for (int k = 0; k < (n); ++k)
 INLINE void add_tile(int n, int lower, long depth, long pitch, const double* a, const vdouble* b, vdouble* c) {
   vdouble sums[5][5];
-  EACH(i, n) EACH(j, lower ? i + 1 : n) sums[i][j] = c[i * pitch + j];
-  for (long k = 0; k < depth; ++k, a += n, b += n) EACH(i, n) EACH(j, lower ? i + 1 : n) sums[i][j] += a[i] * b[j];
-  EACH(i, n) EACH(j, lower ? i + 1 : n) c[i * pitch + j] = sums[i][j];
+  EACH(i, n) EACH(j, n) if (j <= i || !lower) sums[i][j] = c[i * pitch + j];
+  for (long k = 0; k < depth; ++k, a += n, b += n) EACH(i, n) EACH(j, n) if (j <= i || !lower) sums[i][j] += a[i] * b[j];
+  EACH(i, n) EACH(j, n) if (j <= i || !lower) c[i * pitch + j] = sums[i][j];
 }
 #define DEFINE_PRODUCT(name, n, lower) \
 static __attribute__((noinline, unused)) void name(long rows, long columns, long depth, long used, const double* a, const vdouble* b, vdouble* c) { \

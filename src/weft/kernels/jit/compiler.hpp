@@ -7,7 +7,7 @@
 
 namespace weft::kernels {
 
-/// The C compiler that Weft was built with, and a digest of this folder's sources. The build defines both.
+/// The C compiler that Weft was built with, and a digest of the sources that shape kernels. The build defines both.
 const char* configured_compiler();
 const char* generator_digest();
 

@@ -32,11 +32,11 @@ fs::path cache_directory() {
 
 }  // namespace
 
-CacheEntry::CacheEntry(const std::vector<std::string>& command, const std::string& source) {
+CacheEntry::CacheEntry(const std::vector<std::string>& command, const std::string& source, const char* extension) {
   std::string identity = generator_digest();
   for (const std::string& word : command) identity += '\0' + word;
   key_ = digest(identity + '\0' + source);
-  path_ = cache_directory() / (key_ + ".so");
+  path_ = cache_directory() / (key_ + extension);
 }
 
 // An entry ends with a digest of the rest, which the loader ignores. It would crash on a truncated library.

@@ -7,11 +7,11 @@
 
 namespace weft::kernels {
 
-/// The place of one compiled library in the user's cache: WEFT_CACHE_DIR, $XDG_CACHE_HOME/weft or ~/.cache/weft.
-/// There are no locks. Entries appear by atomic renaming, and one that is damaged counts as missing.
+/// The place of one compiled library, or optimised kernel, in the user's cache: WEFT_CACHE_DIR, $XDG_CACHE_HOME/weft or
+/// ~/.cache/weft. There are no locks. Entries appear by atomic renaming, and one that is damaged counts as missing.
 class CacheEntry {
  public:
-  CacheEntry(const std::vector<std::string>& command, const std::string& source);
+  CacheEntry(const std::vector<std::string>& command, const std::string& source, const char* extension = ".so");
 
   /// A digest of the generator, the compiler, its flags (which fix the instruction set) and the source.
   const std::string& key() const { return key_; }

@@ -1,0 +1,159 @@
+#include <weft/kernels/archive.hpp>
+
+#include <weft/base/communicator.hpp>
+#include <weft/base/error.hpp>
+#include <weft/kernels/jit/disk_cache.hpp>
+#include <weft/kernels/traversal.hpp>
+
+#include <cstring>
+#include <map>
+#include <utility>
+
+namespace weft::kernels {
+namespace {
+
+// Indices keep their order of age, and so the kernel keeps its code.
+class ArchiveWriter {
+ public:
+  explicit ArchiveWriter(const Optimised& optimised) {
+    const Kernel& kernel = optimised.kernel;
+    const std::vector<Node> nodes = post_order(kernel.values());
+    for (const Node& node : nodes) indices_ = united(indices_, node->offset.indices());
+    for (const Store& store : kernel.stores) indices_ = united(indices_, store.offset.indices());
+    put_list(optimised.flops);
+    put(std::ssize(indices_));
+    for (const Index index : indices_) put(index.extent());
+    put(std::ssize(nodes));
+    for (const Node& node : nodes) put_node(node);
+    put_list(kernel.parameters);
+    put(std::ssize(kernel.stores));
+    for (const Store& store : kernel.stores) {
+      put(store.argument);
+      put_offset(store.offset);
+      put(nodes_.at(store.value));
+    }
+  }
+
+  std::string bytes;
+
+ private:
+  template <class T>
+  void put(T value) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+  template <class T>
+  void put_list(const std::vector<T>& values) {
+    put(std::ssize(values));
+    bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+  }
+
+  void put_offset(const Offset& offset) {
+    put(offset.constant);
+    put(std::ssize(offset.terms));
+    for (const auto& [index, stride] : offset.terms) {
+      put(std::ranges::lower_bound(indices_, index) - indices_.begin());
+      put(stride);
+    }
+  }
+
+  void put_node(const Node& node) {
+    const auto& [op, type, operands, value, number, offset, table, referent] = node.definition();
+    put(op);
+    put(type);
+    put(value);
+    put(number);
+    put(std::ssize(operands));
+    for (const Node& operand : operands) put(nodes_.at(operand));
+    put_offset(offset);
+    const auto [known, is_new] = tables_.try_emplace(table.get(), std::ssize(tables_));
+    put(known->second);
+    if (is_new) {
+      put_list(table->values);
+      put(table->slices);
+    }
+    nodes_.emplace(node, std::ssize(nodes_));
+  }
+
+  Indices indices_;
+  NodeMap<std::ptrdiff_t> nodes_;
+  std::map<const Table*, std::ptrdiff_t> tables_{{nullptr, 0}};
+};
+
+// The cache has checked that this build of Weft wrote the bytes, and that they are whole.
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(const std::string& bytes) : next_(bytes.data()) {}
+
+  Optimised read() && {
+    Optimised result{.flops = get_list<std::int64_t>()};
+    for (auto left = count(); left > 0; --left) indices_.emplace_back(get<int>());
+    for (auto left = count(); left > 0; --left) nodes_.push_back(get_node());
+    result.kernel.parameters = get_list<Parameter>();
+    for (auto left = count(); left > 0; --left)
+      result.kernel.stores.push_back({get<int>(), get_offset(), nodes_[count()]});
+    return result;
+  }
+
+ private:
+  template <class T>
+  T get() {
+    T value;
+    std::memcpy(&value, std::exchange(next_, next_ + sizeof value), sizeof value);
+    return value;
+  }
+  std::ptrdiff_t count() { return get<std::ptrdiff_t>(); }
+  template <class T>
+  std::vector<T> get_list() {
+    std::vector<T> values(count());
+    for (T& value : values) value = get<T>();
+    return values;
+  }
+
+  Offset get_offset() {
+    Offset offset{get<int>()};
+    for (auto left = count(); left > 0; --left) offset.terms.push_back({indices_[count()], get<int>()});
+    return offset;
+  }
+
+  Node get_node() {
+    Node::Definition node{
+        .op = get<Op>(), .type = get<ScalarType>(), .value = get<double>(), .number = get<std::int64_t>()};
+    for (auto left = count(); left > 0; --left) node.operands.push_back(nodes_[count()]);
+    node.offset = get_offset();
+    const std::ptrdiff_t table = count();
+    if (table == std::ssize(tables_)) {
+      std::vector<double> values = get_list<double>();
+      tables_.push_back(std::make_shared<const Table>(std::move(values), get<int>()));
+    }
+    node.table = tables_[table];
+    return Node(std::move(node));
+  }
+
+  const char* next_;
+  Indices indices_;
+  std::vector<Node> nodes_;
+  std::vector<std::shared_ptr<const Table>> tables_{nullptr};
+};
+
+}  // namespace
+
+Optimised remembered(const std::string& key, const std::function<Optimised()>& make) {
+  std::optional<CacheEntry> entry;
+  // A cache that cannot be used is reported when code has to be compiled, and then by all ranks together.
+  const auto if_possible = [](const auto& use_cache) {
+    try {
+      use_cache();
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  std::optional<std::string> bytes;
+  const bool is_usable = if_possible([&] { bytes = entry.emplace(std::vector<std::string>(), key, ".ir").read(); });
+  if (bytes) return ArchiveReader(*bytes).read();
+  Optimised made = make();
+  if (is_usable && world().rank() == 0) if_possible([&] { entry->write(ArchiveWriter(made).bytes); });
+  return made;
+}
+
+}  // namespace weft::kernels
