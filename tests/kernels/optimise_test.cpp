@@ -211,7 +211,7 @@ TEST(Emitter, EveryWidthMatchesTheInterpreter) {
   for (const int lanes : {2, 8}) {
     const Target portable{"portable", lanes, "-w", ""};
     RandomKernel random(lanes);
-    const Kernel kernel = optimise(random.kernel(), Optimisation::advanced);
+    const Kernel kernel = optimise(random.kernel(), Optimisation::advanced).kernel;
     Arguments expected = random.arguments();
     constexpr int elements = 11;
     std::vector<double> results, inputs;
@@ -224,7 +224,7 @@ TEST(Emitter, EveryWidthMatchesTheInterpreter) {
     const EmittedLoop loop = emit_loop("loop", kernel, direct_bindings(kernel), portable);
     const Buffer scratch(loop.scratch_bytes);
     Library(emit_prelude(portable) + loop.text, portable)
-        .function("loop")(0, elements, pointers.data(), scratch.data());
+        .function("loop", loop.tables)(0, elements, pointers.data(), scratch.data());
     interpret(kernel, expected);
     for (int element = 0; element < elements; ++element) {
       EXPECT_TRUE(agree(std::span(results).subspan(element * expected[0].size()), expected[0])) << lanes << " lanes";

@@ -21,17 +21,18 @@ class Source {
     const auto same = [&](const Entry& entry) { return entry.kernel == &kernel && entry.bindings == bindings; };
     if (std::ranges::any_of(entries_, same)) return;
     const std::string name = "loop" + std::to_string(entries_.size());
-    const kernels::EmittedLoop emitted = emit_loop(name, kernel.optimised, bindings, target_);
+    kernels::EmittedLoop emitted = emit_loop(name, kernel.optimised, bindings, target_);
     text_ += (text_.empty() ? emit_prelude(target_) : "") + "\n" + emitted.text;
-    entries_.push_back({&kernel, bindings, name, emitted.scratch_bytes});
+    entries_.push_back({&kernel, bindings, name, emitted.scratch_bytes, std::move(emitted.tables)});
   }
 
   const std::string& text() const { return text_; }
 
   void compile() const {
     const kernels::Library library(text_, target_);
-    for (const auto& [kernel, bindings, name, scratch_bytes] : entries_) {
-      kernel->variants.try_emplace({&target_, bindings}, Compiled{library, library.function(name), scratch_bytes});
+    for (const auto& [kernel, bindings, name, scratch_bytes, tables] : entries_) {
+      kernel->variants.try_emplace({&target_, bindings},
+                                   Compiled{library, library.function(name, tables), scratch_bytes});
     }
   }
 
@@ -41,6 +42,7 @@ class Source {
     kernels::Bindings bindings;
     std::string name;
     std::size_t scratch_bytes;
+    std::vector<double> tables;
   };
   const kernels::Target& target_;
   std::string text_;

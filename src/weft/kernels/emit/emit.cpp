@@ -132,7 +132,7 @@ EmittedLoop emit_loop(const std::string& name, const Kernel& kernel, const Bindi
   emit_input_arrays(any);
   if (deserves_second_copy(kernel, bindings)) emit_whole_vectors({code, frame, kernel, bindings, true});
   emit_any_vectors(any);
-  return {frame.function(name, code), frame.scratch_bytes()};
+  return {frame.function(name, code), frame.scratch_bytes(), frame.table_values()};
 }
 
 }  // namespace weft::kernels

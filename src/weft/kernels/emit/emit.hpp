@@ -11,7 +11,8 @@ namespace weft::kernels {
 
 struct EmittedLoop {
   std::string text;
-  std::size_t scratch_bytes;  ///< that each thread must bring, aligned to 64
+  std::size_t scratch_bytes;   ///< that each thread must bring, aligned to 64
+  std::vector<double> tables;  ///< for Library::function
 };
 
 /// The types and helpers that emitted loops use.

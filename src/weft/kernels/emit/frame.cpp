@@ -61,20 +61,16 @@ std::string Frame::function(const std::string& name, const Code& body) const {
     arguments += fmt::format(", pointers[{}]", position);
   }
   Code code;
+  // The values stay out of the text, since printing and parsing them would take longer than all the rest. Their digest
+  // keeps libraries with different ones apart.
+  if (!table_values_.empty()) {
+    code.line("double {}_tables[{}] __attribute__((aligned(64)));  // filled on loading; digest {:016x}", name,
+              table_values_.size(), Table(table_values_).hash);
+  }
   code.open("INLINE void {}_range(int begin, int end, char* restrict scratch{})", name, parameters);
   if (!table_values_.empty()) {
-    code.open("static const double tables[] =");
-    for (std::size_t first = 0; first < table_values_.size(); first += 6) {
-      std::string row;
-      for (std::size_t k = first; k < std::min(first + 6, table_values_.size()); ++k) {
-        row += c_literal(table_values_[k], ScalarType::float64) + ",";
-      }
-      code.line("{}", row);
-    }
-    code.close();
-    code.line(";");
-    // If it sees the values, GCC peels them out of a loop's first trip and then carries them all through the stack.
-    code.line("const double* T = tables;");
+    // Hiding the address keeps GCC from carrying values out of the loops, and then all through the stack.
+    code.line("const double* T = {}_tables;", name);
     code.line(R"(__asm__("" : "+r"(T));)");
   }
   code.append(body);

@@ -30,6 +30,7 @@ class Frame {
 
   /// Declares an array of scalars or vectors, on the stack while that is safe and in scratch memory after.
   void declare_array(Code& code, const std::string& name, const std::string& element_type, std::int64_t size);
+  const std::vector<double>& table_values() const { return table_values_; }
   std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   /// The function `name` round a body that uses this frame.

@@ -32,7 +32,9 @@ void gather(const Transfers& to, int argument, const DatBinding& dat, const Usag
     return to.code.line("in{}[0] = *(const {}{}*)({});", argument, c_name(type), lanes, to.row_of(dat, type, "e0"));
   }
   for (const Run& run : runs_of(usage, dat.dim)) {
-    open_loop(to.code, "k", run);
+    // Each trip is a few dozen shuffles, which are slow to compile.
+    constexpr int most_unrolled_trips = 12;
+    open_loop(to.code, "k", run, run.end - run.begin <= most_unrolled_trips);
     for (int lane = 0; lane < lanes; ++lane) {
       to.code.line("const {}* r{} = {};", c_name(type), lane, to.row_of(dat, type, fmt::format("e{}", lane)));
     }

@@ -56,9 +56,9 @@ std::vector<Run> runs_of(std::span<const char> usage, int row_size) {
   return runs;
 }
 
-void open_loop(Code& code, const char* index, const Run& run) {
+void open_loop(Code& code, const char* index, const Run& run, bool may_unroll) {
   const int trips = run.end - run.begin;
-  if (trips * used_count(run.row) <= unroll_limit) code.line("#pragma GCC unroll {}", trips);
+  if (may_unroll && trips * used_count(run.row) <= unroll_limit) code.line("#pragma GCC unroll {}", trips);
   code.open("for (long {0} = {1}; {0} < {2}; ++{0})", index, run.begin, run.end);
 }
 

@@ -31,7 +31,7 @@ struct Run {
   std::span<const char> row;
 };
 std::vector<Run> runs_of(std::span<const char> usage, int row_size);
-void open_loop(Code& code, const char* index, const Run& run);
+void open_loop(Code& code, const char* index, const Run& run, bool may_unroll = true);
 
 /// Consecutive entries of a row that move as one short vector.
 struct Piece {

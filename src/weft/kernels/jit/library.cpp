@@ -7,6 +7,8 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 namespace weft::kernels {
 namespace {
 
@@ -59,7 +61,9 @@ Library::Library(const std::string& source, const Target& target) {
   });
 }
 
-RangeFunction Library::function(const std::string& name) const {
+RangeFunction Library::function(const std::string& name, std::span<const double> tables) const {
+  if (!tables.empty())
+    std::ranges::copy(tables, static_cast<double*>(dlsym(handle_.get(), (name + "_tables").c_str())));
   void* address = dlsym(handle_.get(), name.c_str());
   invariant(address != nullptr, "a library has the functions of its source");
   return reinterpret_cast<RangeFunction>(address);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 namespace weft::kernels {
@@ -16,7 +17,8 @@ class Library {
   /// an empty source. Collective: all ranks get their library, or all get the error.
   Library(const std::string& source, const Target& target);
 
-  RangeFunction function(const std::string& name) const;
+  /// Also fills the function's array of tables, if it has one.
+  RangeFunction function(const std::string& name, std::span<const double> tables = {}) const;
 
  private:
   std::shared_ptr<void> handle_;
