@@ -102,6 +102,68 @@ TEST(ParallelNewton, ConvergesInEveryFieldWhateverItsUnits) {
   EXPECT_LT(distance(scaled, 5), 1e-10);
 }
 
+TEST(ParallelNewton, ConvergesWhicheverFieldTestsAnEquation) {
+  const Function w(FunctionSpace(unit_interval(8), Lagrange(1) * Lagrange(1)));
+  const auto [u, s] = split<2>(w);
+  const auto [v, t] = split<2>(TestFunction(w.space()));
+  const Constant swapped(0.0), unit(1.0);
+  const Expr first = (1 - swapped) * v + swapped * t, second = swapped * v + (1 - swapped) * t;
+  const Form linear = (s / unit - 2) * second * dx;
+  for (const double swap : {0, 1}) {
+    for (const double size : {1.0, 1e-9, 1e9}) {
+      swapped.assign(swap);
+      unit.assign(size);
+      w.assign(0);
+      solve((u + pow(u, 3) - s / unit) * first * dx + linear == 0, w);
+      EXPECT_LT(distance(u, 1), 1e-10) << swap << " " << size;
+      // Beside a pole, the steps are tiny while the other equation is solved at once.
+      w.interpolate(as_vector({1 + 1e-12, (2 + 1e-9) * unit}));
+      solve(ln(u - 1) * first * dx + linear == 0, w);
+      EXPECT_LT(distance(u, 2), 1e-10) << swap << " " << size;
+    }
+  }
+}
+
+TEST(ParallelNewton, ConvergesInAFieldThatTestsOnlyLinearEquations) {
+  const Mesh mesh = unit_interval(8);
+  {
+    const Function w(FunctionSpace(mesh, Lagrange(1) * DG(0)));
+    const auto [u, stress] = split<2>(w);
+    const auto [v, t] = split<2>(TestFunction(w.space()));
+    solve((stress * v.dx(0) + (stress - u.dx(0) - pow(u.dx(0), 3)) * t) * dx - 2 * v * ds("right") == 0, w,
+          {.bcs = {DirichletBC(w.space().sub(0), 0, "left")}});
+    EXPECT_LT(distance(u, SpatialCoordinate(mesh)[0]), 1e-10);
+  }
+  // The multiplier is zero, so its values are noise.
+  const Function w(FunctionSpace(mesh, Lagrange(1) * Real()));
+  const auto [u, multiplier] = split<2>(w);
+  const auto [v, k] = split<2>(TestFunction(w.space()));
+  const Form F = (u.dx(0) * v.dx(0) + multiplier * v + (u + pow(u, 3) - 2) * k) * dx;
+  EXPECT_LE(solve(F == 0, w).newton_iterations, 10);
+  EXPECT_LT(distance(u, 1), 1e-10);
+}
+
+TEST(ParallelNewton, AcceptsAFieldThatIsNoise) {
+  const Channel channel;
+  const auto [u, p] = split<2>(channel.w);
+  const auto [v, q] = split<2>(TestFunction(channel.W));
+  const Expr shear = as_vector({channel.x[1], 0});
+  const Form F = (inner(grad(u), grad(v)) + 10 * dot(dot(grad(u), u), v) - p * div(v) - q * div(u)) * dx;
+  const SolverOptions options{.bcs = {DirichletBC(channel.W.sub(0), shear, {1, 3, 4})}};
+  channel.w.interpolate(as_vector({channel.x[0], channel.x[0] * channel.x[1], 0}));
+  for (const int most_steps : {8, 1}) {
+    EXPECT_LE(solve(F == 0, channel.w, options).newton_iterations, most_steps);
+    EXPECT_LT(distance(u, shear) + distance(p, 0), 1e-11);
+  }
+  // At rest under gravity it is the velocity, and an iterative solver leaves more than rounding in its divergence.
+  solve(F + v[1] * dx == 0, channel.w,
+        {.bcs = {DirichletBC(channel.W.sub(0), Constant({0, 0}), "on_boundary")},
+         .options = "-ksp_type fgmres -pc_type fieldsplit -pc_fieldsplit_type schur -fieldsplit_0_pc_type lu "
+                    "-fieldsplit_1_pc_type none",
+         .nullspace = constant_modes(channel.W.sub(1))});
+  EXPECT_LT(norm(u) + distance(p, 0.5 - channel.x[1]), 1e-11);
+}
+
 TEST(ParallelNewton, IsNotMisledByAPoorGuess) {
   const Diffusion problem;
   const Function& u = problem.u;

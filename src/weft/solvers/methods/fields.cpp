@@ -36,4 +36,11 @@ std::vector<double> FieldNorms::operator()(Vec vec) const {
   return norms;
 }
 
+void FieldNorms::clear(int field, Vec vec) const {
+  const VecView<double> values(vec);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (count_ == 1 || field_of_unknown_[i] == field) values[i] = 0;
+  }
+}
+
 }  // namespace weft::solvers

@@ -24,6 +24,9 @@ class FieldNorms {
   /// The 2-norm of each field. Collective.
   std::vector<double> operator()(Vec vec) const;
 
+  /// Sets one field's entries to zero.
+  void clear(int field, Vec vec) const;
+
  private:
   int count_ = 1;
   std::vector<std::int32_t> field_of_unknown_;  // empty if there is one field

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -24,6 +25,15 @@ double total(const std::vector<double>& norms) { return weighted(norms, std::vec
 std::vector<double> larger(std::vector<double> a, const std::vector<double>& b) {
   std::ranges::transform(a, b, a.begin(), [](double p, double q) { return std::max(p, q); });
   return a;
+}
+
+// The ratio of after to before, in the equations where it is largest.
+double slowest_rate(const std::vector<double>& before, const std::vector<double>& after) {
+  double rate = 0;
+  for (std::size_t k = 0; k < after.size(); ++k) {
+    if (after[k] > 0) rate = std::max(rate, after[k] / before[k]);
+  }
+  return rate;
 }
 
 Vec residual_of(SNES snes) {
@@ -47,7 +57,11 @@ Mat jacobian_of(SNES snes) {
 }  // namespace
 
 NewtonControl::NewtonControl(SNES snes, NonlinearProblem& problem, Settings settings)
-    : snes_(snes), problem_(problem), settings_(settings), norms_(problem.unknown().space()) {
+    : snes_(snes),
+      problem_(problem),
+      settings_(settings),
+      norms_(problem.unknown().space()),
+      residual_before_step_(vec_like(residual_of(snes))) {
   const auto converged = [](SNES, PetscInt iteration, PetscReal size, PetscReal step_length, PetscReal residual,
                             SNESConvergedReason* reason, void* self) {
     return run_callback(
@@ -91,6 +105,7 @@ SNESConvergedReason NewtonControl::test(PetscInt iteration, double size, double 
 void NewtonControl::inspect(Vec x, Vec step) {
   const Handle<Vec> work = vec_like(x);
   Step next{.lengths = norms_(step), .residuals = norms_(residual_of(snes_))};
+  PETSC_TRY(VecCopy(residual_of(snes_), residual_before_step_));
   PETSC_TRY(VecWAXPY(work, -1, step, x));
   next.new_sizes = norms_(work);
   next.sizes = larger(norms_(x), next.new_sizes);
@@ -99,32 +114,53 @@ void NewtonControl::inspect(Vec x, Vec step) {
   previous_step_ = std::exchange(step_, std::move(next));
 }
 
-bool NewtonControl::is_negligible(int field, double residual) const {
-  // Beside a pole, steps are short but grow.
-  const bool closes_in = residual <= step_->residuals[field] / 10 ||
-                         (previous_step_ && step_->lengths[field] < previous_step_->lengths[field]);
+bool NewtonControl::is_short(int field, double length) const {
   // A field that converges to zero never has a step that is small beside itself. One that merely shrinks, from a guess
   // that was far too large, does so more slowly.
   const bool collapses = step_->new_sizes[field] <= step_->sizes[field] / 10;
   const double size = std::max(step_->sizes[field], collapses ? 1e-6 * initial_sizes_[field] : 0);
-  return step_->solves && closes_in && step_->lengths[field] <= settings_.step_tolerance * size;
+  return step_->solves && length <= settings_.step_tolerance * size;
 }
 
-// Whether, in every field, the step is negligible or the equations hold as well as rounding lets them.
-bool NewtonControl::is_settled(Vec x, const Norms& residuals) {
-  std::optional<Norms> rounding;
-  for (int k = 0; k < norms_.count(); ++k) {
-    if (is_negligible(k, residuals[k])) continue;
-    // While a residual still falls, a small but smooth one may stand for a large error.
-    if (!(residuals[k] >= step_->residuals[k] / 10)) return false;
-    if (!rounding) {
-      const Handle<Vec> error = vec_like(x);
-      problem_.estimate_rounding(x, error);
-      rounding = norms_(error);
-    }
-    if (!std::isfinite((*rounding)[k]) || residuals[k] > 4 * (*rounding)[k]) return false;
+// `length` is that of the field's step, or of the part of it that is not noise. `rate` is that of all equations.
+bool NewtonControl::is_negligible(int field, double length, double rate) const {
+  // Beside a pole, steps are short but grow.
+  const bool closes_in = rate <= 0.1 || (previous_step_ && step_->lengths[field] < previous_step_->lengths[field]);
+  const bool drowns_in_noise = step_->solves && length <= step_->lengths[field] / 10;
+  return drowns_in_noise || (closes_in && is_short(field, length));
+}
+
+// Whether the step is negligible in every field, but for the part that answers rounding errors. The equations that a
+// field tests need not be those that determine it, so only the Jacobian can tell which part that is.
+bool NewtonControl::is_settled(Vec x, Norms residuals) {
+  const auto fields = std::views::iota(0, norms_.count());
+  const auto are_negligible = [&](const Norms& lengths) {
+    const double rate = slowest_rate(step_->residuals, residuals);
+    return std::ranges::all_of(fields, [&](int k) { return is_negligible(k, lengths[k], rate); });
+  };
+  if (are_negligible(step_->lengths)) return true;
+
+  // While a residual still falls, a small but smooth one may stand for a large error.
+  const auto stalls = [&](int k) { return residuals[k] >= step_->residuals[k] / 10; };
+  const bool some_field_rests = std::ranges::any_of(fields, [&](int k) { return is_short(k, step_->lengths[k]); });
+  if (some_field_rests ? std::ranges::none_of(fields, stalls) : !std::ranges::all_of(fields, stalls)) return false;
+
+  const Handle<Vec> work = vec_like(x);
+  problem_.estimate_rounding(x, work);
+  const Norms rounding = norms_(work);
+  PETSC_TRY(VecCopy(residual_before_step_, work));
+  int noisy = 0;
+  for (const int k : fields) {
+    if (!stalls(k) || !std::isfinite(rounding[k]) || residuals[k] > 4 * rounding[k]) continue;
+    norms_.clear(k, work);
+    residuals[k] = 0;
+    ++noisy;
   }
-  return true;
+  if (noisy == norms_.count()) return true;
+  if (noisy == 0 || !some_field_rests) return false;
+  problem_.operators().null_space().balance(work);
+  const std::optional<Norms> lengths = step_lengths_for(work);
+  return lengths && are_negligible(*lengths);
 }
 
 // Where there is no solution, an iterative method may add a null vector so large that rounding hides the residual.
@@ -140,9 +176,10 @@ bool NewtonControl::is_solved() {
   if (!std::isfinite(total(residuals))) return false;
 
   // Where convergence is fast, the next step can be foreseen, which spares its Jacobian.
+  const double residual_rate = slowest_rate(step_->residuals, residuals);
   const auto next_step_is_tiny = [&](int k) {
-    const double rate = std::max(step_->lengths[k] / previous_step_->lengths[k], residuals[k] / step_->residuals[k]);
-    return is_negligible(k, residuals[k]) ||
+    const double rate = std::max(step_->lengths[k] / previous_step_->lengths[k], residual_rate);
+    return is_negligible(k, step_->lengths[k], residual_rate) ||
            (rate < 1 && rate * step_->lengths[k] <= settings_.step_tolerance / 100 * step_->sizes[k]);
   };
   bool foreseen = previous_step_ && step_->solves;
@@ -188,13 +225,19 @@ double NewtonControl::damping(Vec x, Vec step) {
 
 // How long the step for this residual would be with the present Jacobian, beside the present step.
 double NewtonControl::contraction(Vec residual) const {
+  const std::optional<Norms> lengths = step_lengths_for(residual);
+  return lengths ? weighted(*lengths, step_->sizes) / weighted(step_->lengths, step_->sizes) : 1;
+}
+
+// With the present Jacobian. There are none if the linear solve fails.
+std::optional<NewtonControl::Norms> NewtonControl::step_lengths_for(Vec residual) const {
   const Handle<Vec> next_step = vec_like(residual);
   KSP ksp = nullptr;
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   PETSC_TRY(SNESGetKSP(snes_, &ksp));
   PETSC_TRY(KSPSolve(ksp, residual, next_step));
   PETSC_TRY(KSPGetConvergedReason(ksp, &reason));
-  return reason < 0 ? 1 : weighted(norms_(next_step), step_->sizes) / weighted(step_->lengths, step_->sizes);
+  return reason < 0 ? std::nullopt : std::optional(norms_(next_step));
 }
 
 }  // namespace weft::solvers

@@ -6,6 +6,7 @@
 
 #include <petscsnes.h>
 
+#include <optional>
 #include <vector>
 
 namespace weft::solvers {
@@ -52,8 +53,10 @@ class NewtonControl {
   void inspect(Vec x, Vec step);
   double damping(Vec x, Vec step);
   double contraction(Vec residual) const;
-  bool is_negligible(int field, double residual) const;
-  bool is_settled(Vec x, const Norms& residuals);
+  std::optional<Norms> step_lengths_for(Vec residual) const;
+  bool is_short(int field, double length) const;
+  bool is_negligible(int field, double length, double rate) const;
+  bool is_settled(Vec x, Norms residuals);
   bool has_run_away(Vec x) const;
 
   static constexpr int most_bold_steps = 12;
@@ -62,6 +65,7 @@ class NewtonControl {
   NonlinearProblem& problem_;
   Settings settings_;
   FieldNorms norms_;
+  Handle<Vec> residual_before_step_;
   double initial_residual_ = 0;
   int bold_steps_left_ = most_bold_steps;
   Norms initial_sizes_;
