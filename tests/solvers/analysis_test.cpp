@@ -144,6 +144,28 @@ TEST(ParallelEigenproblem, MayHaveAConstraintWithNoMass) {
   EXPECT_ERROR(solve_eigenproblem(channel.equation.bilinear, m, options), "singular");
 }
 
+TEST(ParallelEigenproblem, FindsAllValuesOfAMassOfLowRank) {
+  for (const int cells : {4, 5, 40, 41, 100}) {
+    const VibratingString string{cells};
+    const Form ends = TrialFunction(string.V) * string.v * ds;
+    const auto pairs = solve_eigenproblem(string.a, ends, {.count = 2});
+    EXPECT_NEAR(pairs[0].value, 0, 1e-9);
+    EXPECT_NEAR(pairs[1].value, 2, 1e-9);
+    EXPECT_THROW(solve_eigenproblem(string.a, ends, {.count = 3}), ConvergenceError);
+  }
+}
+
+TEST(ParallelEigenproblem, MayHaveAnIndefiniteMassWithAPositiveDiagonal) {
+  const VibratingString string{40};
+  const Form indefinite = string.a - 50 * string.m;
+  const auto pairs = solve_eigenproblem(string.m, indefinite, {.bcs = {string.ends}, .count = 2, .target = -0.05});
+  EXPECT_NEAR(pairs[0].value, 1 / (string.eigenvalue(2) - 50), 1e-10);
+  EXPECT_NEAR(pairs[1].value, 1 / (string.eigenvalue(1) - 50), 1e-10);
+  EXPECT_ERROR(solve_eigenproblem(string.m, indefinite,
+                                  {.bcs = {string.ends}, .target = -0.05, .options = "-eps_gen_hermitian"}),
+               "is indefinite");
+}
+
 TEST(ParallelEigenproblem, RefusesMistakes) {
   const VibratingString string{60};
   const auto attempt = [&](const EigenOptions& options) { return solve_eigenproblem(string.a, string.m, options); };

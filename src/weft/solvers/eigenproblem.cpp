@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <string_view>
 
 namespace weft {
 
@@ -25,13 +26,17 @@ struct RawPair {
   Handle<Vec> real, imaginary;
 };
 
+bool mentions(const Error& error, std::string_view words) {
+  return std::string_view(error.what()).find(words) != std::string_view::npos;
+}
+
 // One use of SLEPc, while the options are in force.
 class EigenSearch {
  public:
-  EigenSearch(const Pencil& pencil, const EigenOptions& given)
+  EigenSearch(const Pencil& pencil, const EigenOptions& given, bool self_adjoint)
       : pencil_(pencil), eps_([](EPS* made) { return EPSCreate(world().handle(), made); }) {
     PETSC_TRY(EPSSetOperators(eps_, pencil.a(), pencil.m()));
-    PETSC_TRY(EPSSetProblemType(eps_, pencil.is_self_adjoint() ? EPS_GHEP : EPS_GNHEP));
+    PETSC_TRY(EPSSetProblemType(eps_, self_adjoint ? EPS_GHEP : EPS_GNHEP));
     PETSC_TRY(EPSSetDimensions(eps_, given.count, PETSC_DEFAULT, PETSC_DEFAULT));
     PETSC_TRY(EPSSetWhichEigenpairs(eps_, EPS_TARGET_MAGNITUDE));
     PETSC_TRY(EPSSetTarget(eps_, given.target));
@@ -66,12 +71,24 @@ class EigenSearch {
     PETSC_TRY(KSPSetErrorIfNotConverged(ksp, PETSC_FALSE));
     for (const double shift : {target_, target_ - beside * std::max(pencil_.scale(), std::abs(target_))}) {
       PETSC_TRY(STSetShift(transform, shift));
-      PETSC_TRY(EPSSetUp(eps_));
-      if (has_regular_factors(ksp)) return PETSC_TRY(KSPSetErrorIfNotConverged(ksp, PETSC_TRUE));
+      if (sets_up() && has_regular_factors(ksp)) return PETSC_TRY(KSPSetErrorIfNotConverged(ksp, PETSC_TRUE));
     }
     fail_to_converge(
         "the eigenproblem is singular: both of its forms vanish on some function. Is a field such as a pressure fixed "
         "only up to a constant?");
+  }
+
+  // SLEPc makes a pivot that is exactly zero an error, whatever its KSP was told.
+  bool sets_up() const {
+    try {
+      PETSC_TRY(EPSSetUp(eps_));
+      return true;
+    } catch (const Error& error) {
+      if (!mentions(error, "INFOG(1)=-10")) throw;  // MUMPS's code for that
+      PETSC_TRY(EPSReset(eps_));
+      PETSC_TRY(EPSSetOperators(eps_, pencil_.a(), pencil_.m()));
+      return false;
+    }
   }
 
   static bool has_regular_factors(KSP ksp) {
@@ -111,6 +128,7 @@ class EigenSearch {
     while (true) {
       std::vector<Vec> known;
       for (const RawPair& pair : pairs) known.push_back(pair.real);
+      if (pencil_.is_exhausted_by(known)) return;
       PETSC_TRY(EPSSetDimensions(eps_, 1, basis_size, PETSC_DEFAULT));
       PETSC_TRY(EPSSetDeflationSpace(eps_, known.size(), known.data()));
       std::list<RawPair> next = solve(1);
@@ -126,6 +144,20 @@ class EigenSearch {
   PetscInt count_ = 0;
   PetscScalar target_ = 0;
 };
+
+// Short of factorising `m`, only the search can show that it is indefinite, by meeting a vector of negative mass.
+std::list<RawPair> find_pairs(const Pencil& pencil, const EigenOptions& given, const Options& options) {
+  for (const bool self_adjoint : {pencil.is_self_adjoint(), false}) {
+    try {
+      return EigenSearch(pencil, given, self_adjoint).run(options);
+    } catch (const Error& error) {
+      if (!mentions(error, "inner product is not well defined")) throw;
+    }
+  }
+  fail(
+      "the form on the right of the eigenproblem is indefinite, but the options ask for a method that needs it "
+      "positive");
+}
 
 Eigenpair checked_pair(const RawPair& raw, const Pencil& pencil, double tolerance) {
   if (const double error = pencil.backward_error(raw.value, raw.real, raw.imaginary); !(error <= tolerance)) {
@@ -150,7 +182,7 @@ std::vector<Eigenpair> solve_eigenproblem(const Form& a, const Form& m, const Ei
   Options options = eigensolver_options(given.options, given.prefix);
   std::list<RawPair> found;
   const auto attempt = [&] {
-    found = EigenSearch(pencil, given).run(options);
+    found = find_pairs(pencil, given, options);
     return true;
   };
   run_solve(options, attempt, [] {}, "st_");

@@ -27,6 +27,8 @@ bool is_live(std::int64_t serial) { return petsc_is_running() && registry->objec
 void destroy(std::int64_t serial) {
   PetscObject object = registry->objects.extract(serial).mapped();
   registry->parked.erase(serial);
+  // An object whose work an error has cut short may object. That error has been reported already.
+  const ErrorTrap silence;
   (void)PetscObjectDestroy(&object);
 }
 

@@ -73,6 +73,20 @@ bool Pencil::is_self_adjoint() const {
   return least >= 0 && is_symmetric(a_) && is_symmetric(m_);
 }
 
+bool Pencil::is_exhausted_by(const std::vector<Vec>& vectors) const {
+  constexpr double rounding = 1e-12;
+  const Handle<Vec> probe = new_vec(), image = new_vec();
+  // Each unknown gets a like share of the probe's mass, so that a field in small units counts too.
+  PETSC_TRY(MatGetDiagonal(m_, probe));
+  for (const VecView<double> entries(probe); double& entry : entries) entry = entry > 0 ? 1 / std::sqrt(entry) : 0;
+  scale_randomly(probe);
+  PETSC_TRY(MatMult(m_, probe, image));
+  const double mass = dot_product(probe, image);
+  for (Vec vector : vectors) PETSC_TRY(VecAXPY(probe, -dot_product(vector, image), vector));
+  PETSC_TRY(MatMult(m_, probe, image));
+  return std::abs(dot_product(probe, image)) <= rounding * mass;
+}
+
 double Pencil::backward_error(std::complex<double> value, Vec real, Vec imaginary) const {
   const Handle<Vec> scaled = new_vec(), residual = new_vec();
   // The real part of (A - value M) (p + i sign q).

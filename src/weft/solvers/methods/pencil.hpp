@@ -26,6 +26,9 @@ class Pencil {
   /// Whether both are symmetric, and the diagonal of `m` is nowhere negative.
   bool is_self_adjoint() const;
 
+  /// Whether `m` vanishes on all that is orthogonal to these vectors, which are orthonormal in it.
+  bool is_exhausted_by(const std::vector<Vec>& vectors) const;
+
   /// By how much of their norms the matrices would have to change for this to be an eigenpair.
   double backward_error(std::complex<double> value, Vec real, Vec imaginary) const;
 
