@@ -19,7 +19,7 @@ struct Stage {
   std::vector<Statement> body;
 };
 
-// The stages of a kernel, each after those whose results it needs.
+// Cuts a kernel into stages.
 class StageFinder {
  public:
   explicit StageFinder(const Kernel& kernel) : order_(post_order(kernel.values())) {
@@ -38,6 +38,7 @@ class StageFinder {
 
   std::vector<Stage> stages() && {
     std::vector<Stage> all;
+    all.reserve(pointwise_.size());
     for (auto& [key, stage] : pointwise_) all.push_back(completed(std::move(stage)));
     for (const Node& node : order_) {
       if (!is_contraction(node)) continue;

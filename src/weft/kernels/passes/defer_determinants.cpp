@@ -37,10 +37,10 @@ class DeterminantDeferrer {
     std::vector<Node>& factors = value.factors;
     const auto reciprocal = std::ranges::find_if(factors, [&](const Node& factor) { return is_reciprocal(factor); });
     if (reciprocal != factors.end() && std::ranges::count(factors, *reciprocal) == 2) {
-      const Node inverse = *reciprocal, size = sizes_.at(inverse.operand(1));
+      const Node size = sizes_.at(reciprocal->operand(1));
       if (const auto place = std::ranges::find(factors, size); place != factors.end()) {
-        *place = pointwise(Op::abs, {inverse});
-        std::erase(factors, inverse);
+        *place = pointwise(Op::abs, {*reciprocal});
+        std::erase(factors, Node(*reciprocal));
       }
     }
     Node product = literal(1);
