@@ -96,10 +96,10 @@ json cahn_hilliard(const json& spec) {
 int main(int argc, char** argv) {
   const json spec = json::parse(argv[argc - 1]);
   const Runtime runtime(--argc, argv);
-  json result = spec["program"] == "poisson" ? poisson(spec)
+  json result = spec["program"] == "poisson"      ? poisson(spec)
                 : spec["program"] == "elasticity" ? elasticity(spec)
-                : spec["program"] == "read"  ? read_gmsh(spec)
-                                             : cahn_hilliard(spec);
+                : spec["program"] == "read"       ? read_gmsh(spec)
+                                                  : cahn_hilliard(spec);
   result["megabytes"] = bench::peak_megabytes();
   std::cout << result << '\n';
 }

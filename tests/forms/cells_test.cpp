@@ -13,8 +13,6 @@
 namespace weft {
 namespace {
 
-using enum CellType;
-
 // Leaves the sides of the unit square or cube in their planes.
 Point bent(const Point& x) {
   const auto shift = [&](int axis) {
@@ -30,7 +28,8 @@ double integral_of(const Expr& a, const Mesh& mesh, const Measure& measure = dx)
 }
 
 TEST(GeometryElement, IsTheEquispacedLagrangeElement) {
-  for (const CellType type : {CellType::interval, triangle, quadrilateral, tetrahedron, hexahedron, prism}) {
+  for (const CellType type : {CellType::interval, CellType::triangle, CellType::quadrilateral, CellType::tetrahedron,
+                              CellType::hexahedron, CellType::prism}) {
     for (int degree = 1; degree <= 3; ++degree) {
       const auto& element = ReferenceElement::get(type, Lagrange(degree, {}, NodeSpacing::equispaced).fields[0].scalar);
       const Point point{0.21, 0.13, 0.37};
@@ -104,13 +103,14 @@ TEST_P(ParallelHybridMesh, ConvergesAtItsOrderWhenCurved) {
   EXPECT_NEAR(std::log2(error_on(coarse) / error_on(refine(coarse))), 3, 0.15);
 }
 
-INSTANTIATE_TEST_SUITE_P(, ParallelHybridMesh, testing::Values(quadrilateral, hexahedron, prism),
+INSTANTIATE_TEST_SUITE_P(, ParallelHybridMesh,
+                         testing::Values(CellType::quadrilateral, CellType::hexahedron, CellType::prism),
                          [](const auto& test) { return std::string(name(test.param)); });
 
 TEST(ParallelCurvedCells, HaveExactSizesAndSecondDerivatives) {
   // The image of the square has the area of the integral of 1 + 0.3 x^2 y^2.
   const auto swell = [](const Point& x) { return Point{x[0] + 0.1 * std::pow(x[0], 3) * x[1] * x[1], x[1], 0}; };
-  const Mesh mesh = test::mapped(test::shuffled(unit_square(3, 2, {quadrilateral})), 3, 2, swell);
+  const Mesh mesh = test::mapped(test::shuffled(unit_square(3, 2, {CellType::quadrilateral})), 3, 2, swell);
   for (const Mesh& each : {mesh, refine(mesh)}) EXPECT_NEAR(integral_of(1, each), 1 + 0.1 / 3, 1e-14);
   EXPECT_NEAR(integral_of(1 / FacetArea(mesh), mesh, ds.degree(14)), 10, 1e-10);
   EXPECT_NEAR(integral_of(CellDiameter(mesh), mesh, ds("left")), std::hypot(1.0 / 3, 0.5), 2e-3);
@@ -133,7 +133,7 @@ TEST(ParallelCurvedCells, CarryDiscontinuousElementsAndJacobians) {
     return errornorm(exact(mesh), Function(FunctionSpace(mesh, DG(1))).interpolate(exact(mesh)), Norm::L2,
                      dx.degree(6));
   };
-  const Mesh mesh = test::mapped(test::hybrid(quadrilateral, 9), 2, 2, bent);
+  const Mesh mesh = test::mapped(test::hybrid(CellType::quadrilateral, 9), 2, 2, bent);
   EXPECT_NEAR(std::log2(error_on(mesh) / error_on(refine(mesh))), 2, 0.1);
 
   const FunctionSpace V(mesh, DG(1));
@@ -185,7 +185,7 @@ TEST(ParallelSurface, HasTangentialCalculusAndAnOuterSide) {
 
 TEST(ParallelSurface, RefusesANormalToAMoebiusStrip) {
   constexpr int count = 12;
-  MeshArrays strip{.geometric_dimension = 3, .cells = {{quadrilateral}}};
+  MeshArrays strip{.geometric_dimension = 3, .cells = {{CellType::quadrilateral}}};
   for (int k = 0; k < count; ++k) {
     const double angle = 2 * pi * k / count;
     for (const double side : {-0.2, 0.2}) {
@@ -236,7 +236,7 @@ TEST(ParallelPeriodicMesh, RefusesVectorsAcrossATurningSeam) {
 }
 
 TEST(ParallelMovingMesh, FollowsADisplacementThatKeepsItsCells) {
-  const Mesh mesh = test::mapped(unit_square(4, 4, {quadrilateral}), 2, 2, bent);
+  const Mesh mesh = test::mapped(unit_square(4, 4, {CellType::quadrilateral}), 2, 2, bent);
   const SpatialCoordinate x(mesh);
   const Function f = Function(FunctionSpace(mesh, Lagrange(2))).interpolate(x[0]);
   displace(mesh, as_vector({f, 0}));

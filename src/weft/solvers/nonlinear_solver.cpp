@@ -80,7 +80,8 @@ class NonlinearSolver::State {
       : given_(given),
         options_(newton_options(given)),
         problem_(residual, unknown,
-                 SystemMatrix(jacobian, given.bcs.dirichlet(), Reduction::of(unknown.space(), given.bcs), matrix_type(options_), options_, "the Jacobian", unknown),
+                 SystemMatrix(jacobian, given.bcs.dirichlet(), Reduction::of(unknown.space(), given.bcs),
+                              matrix_type(options_), options_, "the Jacobian", unknown),
                  options_, given) {}
 
   SolveReport solve() {

@@ -55,7 +55,8 @@ void choose_preconditioner(Options& options, const SolverOptions& given) {
   choose_matrix_types(options, given);
   // The default then depends on the space, and is left to Operators.
   if (evaluation_for(*options.value("pmat_type"))) return require_no_entries(options, given);
-  if (options.value("mat_type") == "nest" || options.value("pmat_type") == "nest") choose_for_nested_matrix(options, given);
+  if (options.value("mat_type") == "nest" || options.value("pmat_type") == "nest")
+    choose_for_nested_matrix(options, given);
   if (given.preconditioner) options.set_default("pc_type", "shell");
   if (!given.split_preconditioners.empty()) options.set_default("pc_type", "fieldsplit");
   for (const auto& [split, preconditioner] : given.split_preconditioners) {

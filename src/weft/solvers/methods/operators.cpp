@@ -27,12 +27,14 @@ const std::vector<DirichletBC>& conditions_of(const SquareMatrix& system, const 
 
 }  // namespace
 
-Operators::Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given, const std::optional<Function>& unknown)
+Operators::Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given,
+                     const std::optional<Function>& unknown)
     : system_(std::move(system)),
       approximation_(system_),
       name_(std::move(name)),
       null_space_(checked_against_modes(system_.space(), given), given, conditions_of(system_, given),
-                  system_.reduction()), has_own_form_(given.preconditioner_form) {
+                  system_.reduction()),
+      has_own_form_(given.preconditioner_form) {
   const std::string type = preconditioning_type(options);
   if (has_own_form_ || type != options.value("mat_type").value_or("aij")) {
     if (!has_own_form_ && !system_.form()) fail("-pmat_type {} needs a .preconditioner_form here", type);

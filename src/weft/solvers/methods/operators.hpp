@@ -13,7 +13,8 @@ namespace weft::solvers {
 class Operators {
  public:
   /// Messages call the system's matrix `name`. `unknown` is that of Newton's method.
-  Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given, const std::optional<Function>& unknown = std::nullopt);
+  Operators(SquareMatrix system, std::string name, Options& options, const SolverOptions& given,
+            const std::optional<Function>& unknown = std::nullopt);
 
   const std::string& name() const { return name_; }
   const SquareMatrix& system() const { return system_; }

@@ -37,7 +37,8 @@ std::shared_ptr<const Reduction> SquareMatrix::reduction() const {
 }
 
 SystemMatrix::SystemMatrix(Form form, const std::vector<DirichletBC>& conditions,
-                           const std::shared_ptr<const Reduction>& reduction, const std::string& type, Options& options, const std::string& name, const std::optional<Function>& unknown)
+                           const std::shared_ptr<const Reduction>& reduction, const std::string& type, Options& options,
+                           const std::string& name, const std::optional<Function>& unknown)
     : form_(std::move(form)) {
   const bool nests = type == "nest";
   if (const auto evaluation = evaluation_for(type)) {

@@ -15,7 +15,7 @@ namespace weft::solvers {
 class SquareMatrix {
  public:
   SquareMatrix(const Matrix& whole, std::optional<Form> form = std::nullopt)
- : space_(whole.test_space()), form_(std::move(form)), whole_(whole) {}
+      : space_(whole.test_space()), form_(std::move(form)), whole_(whole) {}
   explicit SquareMatrix(const std::shared_ptr<const NestedMatrix>& nested) : space_(nested->space()), nested_(nested) {}
   explicit SquareMatrix(const std::shared_ptr<const ReducedMatrix>& reduced)
       : space_(reduced->space()), reduced_(reduced) {}
@@ -51,7 +51,8 @@ class SystemMatrix {
  public:
   /// The matrix stays as it is between updates, even if `unknown` moves meanwhile.
   SystemMatrix(Form form, const std::vector<DirichletBC>& conditions, const std::shared_ptr<const Reduction>& reduction,
-               const std::string& type, Options& options, const std::string& name, const std::optional<Function>& unknown = std::nullopt);
+               const std::string& type, Options& options, const std::string& name,
+               const std::optional<Function>& unknown = std::nullopt);
 
   const Form& form() const { return form_; }
   SquareMatrix matrix() const;
