@@ -67,6 +67,76 @@ TEST(ParallelPoints, APredicateFindsTheUnknownsThatTagsDo) {
   EXPECT_ERROR(DirichletBC(f.space(), 0, [](const Point& x) { return x[0] > 1; }), "no vertex");
 }
 
+TEST(ParallelPoints, EachCellTakesItsOwnSideOfAJump) {
+  const Mesh mesh = unit_square(4, 4), fine = refine(mesh);
+  const std::vector<Point> probes{{0.49, 0.3}, {0.51, 0.3}, {0.13, 0.77}, {0.97, 0.02}};
+  for (const Element& element : {DG(1), RT(1), N1curl(1)}) {
+    const Function f = Function(FunctionSpace(mesh, element)).randomise(1, -1, 1);
+    const Function g = Function(FunctionSpace(fine, element)).interpolate(f);
+    const std::vector<double> exact = f.at_points(probes), found = g.at_points(probes);
+    for (std::size_t k = 0; k < exact.size(); ++k) EXPECT_NEAR(found[k], exact[k], 1e-12) << to_string(element);
+  }
+  const auto step = [](const Point& x) { return x[0] < 0.5 + 1e-9 ? x[0] * x[1] : 2.0; };
+  const Function f = Function(FunctionSpace(mesh, DG(2))).interpolate(step);
+  for (const Point& x : probes) EXPECT_NEAR(f.at({x[0], x[1]})[0], step(x), 1e-13);
+  f.interpolate([](const Point& x) { return std::sqrt(x[0]); });
+  EXPECT_NEAR(f.at({0, 0.3})[0], 0, 1e-14);
+
+  const Function flux(FunctionSpace(mesh, RT(1)));
+  flux.interpolate([](const Point& x) { return std::array{x[0] < 0.5 ? 1.0 : 3.0, 0.0}; });
+  for (const double y : {0.1, 0.4, 0.6, 0.9}) EXPECT_NEAR(flux.at({0.5, y})[0], 2, 1e-13);
+}
+
+TEST(ParallelPoints, APredicateHoldsTheChordsOfACurvedSide) {
+  const auto sector = [](const Point& x) {
+    return Point{(1 + x[1]) * std::cos(x[0]), (1 + x[1]) * std::sin(x[0]), x[2]};
+  };
+  const auto on_arc = [](const Point& x) { return std::abs(std::hypot(x[0], x[1]) - 2) < 1e-8; };
+  const FunctionSpace V(test::mapped(unit_square(5, 2), 1, 2, sector), Lagrange(2));
+  EXPECT_EQ(world().sum<std::int64_t>(std::ssize(DirichletBC(V, 0, on_arc).unknowns())), 11);
+  const FunctionSpace slab(test::mapped(unit_cube(4, 2, 1), 1, 3, sector), Lagrange(2));
+  EXPECT_EQ(world().sum<std::int64_t>(std::ssize(DirichletBC(slab, 0, on_arc).unknowns())), 9 * 3);
+  EXPECT_ERROR(DirichletBC(slab, 0, [](const Point& x) { return x[2] < 1e-9 || x[2] > 1 - 1e-9; }), "ambiguous");
+  const auto two_points = [](const Point& x) { return x[1] == 0 && (x[0] == 0 || x[0] == 0.5); };
+  EXPECT_ERROR(DirichletBC(FunctionSpace(unit_square(2, 2), Lagrange(2)), 0, two_points), "ambiguous", "(0.25, 0)");
+}
+
+TEST(ParallelPoints, TheBoundaryOfABranchedCurveIsItsFreeEnds) {
+  const Mesh mesh({.geometric_dimension = 2,
+                   .coordinates = {0, 0, 1, 0, 2, 1, 2, -1},
+                   .cells = {{CellType::interval, {0, 1, 1, 2, 1, 3}}}});
+  const DirichletBC ends(FunctionSpace(mesh, Lagrange(1)), 0, "on_boundary");
+  EXPECT_EQ(world().sum<std::int64_t>(std::ssize(ends.unknowns())), 3);
+  EXPECT_ERROR(mesh.interior_facets(), "branches");
+}
+
+TEST(ParallelSeams, MotionMayStretchOrTurnButNotTear) {
+  const Mesh mesh = unit_square(4, 4, {.periodic = {true}});
+  const SpatialCoordinate x(mesh);
+  EXPECT_ERROR(displace(mesh, Function(FunctionSpace(mesh, DG(0, {2}))).randomise(1, 0, 0.1)), "tear");
+  displace(mesh, 0.1 * x);
+  EXPECT_FALSE(mesh.has_turning_seam());
+  displace(mesh, as_vector({0.2 * x[0] * x[1], 0}));
+  EXPECT_TRUE(mesh.has_turning_seam());
+}
+
+TEST(ParallelSeams, ASurfaceTurnsWhereItFoldsAtTheSeam) {
+  const Mesh sheet = unit_square(8, 2, {.periodic = {true}});
+  for (const int degree : {1, 2}) {
+    const auto cylinder = [&](double angle) {
+      return test::mapped(sheet, degree, 3,
+                          [=](const Point& x) { return Point{std::cos(angle * x[0]), std::sin(angle * x[0]), x[1]}; });
+    };
+    EXPECT_ERROR(FunctionSpace(cylinder(pi / 2), Lagrange(1, {3})), "rotation");
+    EXPECT_TRUE(cylinder(pi).has_turning_seam());
+    EXPECT_FALSE(cylinder(2 * pi).has_turning_seam());
+    for (const double phase : {0.0, 0.7, pi / 2}) {
+      const auto wavy = [=](const Point& x) { return Point{x[0], x[1], 0.1 * std::sin(2 * pi * x[0] + phase)}; };
+      EXPECT_FALSE(test::mapped(sheet, degree, 3, wavy).has_turning_seam()) << degree << " " << phase;
+    }
+  }
+}
+
 TEST(ParallelPointSource, CountsOnceWhereverItLies) {
   const Mesh mesh = unit_square(4, 4);
   for (const Element& element : {Lagrange(2, {2}), RT(2)}) {

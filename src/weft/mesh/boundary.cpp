@@ -1,6 +1,5 @@
 #include <weft/mesh/boundary.hpp>
 
-#include <weft/base/fail.hpp>
 #include <weft/mesh/routing.hpp>
 
 #include <algorithm>
@@ -39,15 +38,9 @@ std::vector<Incidence> one_sided(const Topology& topology, std::span<const Incid
   const int dim = topology.dimension() - 1;
   const std::vector<Match> matches = match(topology, dim, sides);
   std::vector<Incidence> alone;
-  world().fail_together([&] {
-    for (std::size_t i = 0; i < sides.size(); ++i) {
-      if (matches[i].claims == 1) alone.push_back(sides[i]);
-      if (matches[i].claims > 2) {
-        fail("the facet with vertices {} belongs to {} cells, so cells of the mesh overlap",
-             describe(entity_key(topology, dim, sides[i])), matches[i].claims);
-      }
-    }
-  });
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (matches[i].claims == 1) alone.push_back(sides[i]);
+  }
   return alone;
 }
 

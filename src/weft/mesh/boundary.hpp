@@ -12,7 +12,7 @@ std::vector<std::uint8_t> unbalanced_vertices(const Topology& topology,
                                               std::span<const std::vector<std::uint8_t>> in_front = {});
 
 /// Those of some facets that have no second cell on any rank. The list must hold every side of each facet, once.
-/// Throws if a facet has more than two. Collective.
+/// Collective.
 std::vector<Incidence> one_sided(const Topology& topology, std::span<const Incidence> sides);
 
 /// The facets on the boundary of the whole mesh, found without numbering the others. Collective.

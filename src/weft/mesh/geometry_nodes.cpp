@@ -3,7 +3,7 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/mesh/node_numbering.hpp>
-#include <weft/op2/par_loop.hpp>
+#include <weft/mesh/spread.hpp>
 
 #include <numeric>
 
@@ -11,29 +11,6 @@ namespace weft {
 namespace {
 
 using namespace meshing;
-
-/// The least and the greatest of the values that cells give to each element of a set.
-struct Spread {
-  Spread(const op2::Set& set, int dim) : low(set, dim, "coordinates"), high(set, dim) {
-    std::ranges::fill(low.write(), Box::far);
-    std::ranges::fill(high.write(), -Box::far);
-  }
-
-  /// `values` has shape (cells, arity, dim).
-  void include(const op2::Map& map, std::span<const double> values) const {
-    const auto widen = [arity = map.arity(), dim = low.dim()](const double* given, double* const* least,
-                                                              double* const* most) {
-      for (int k = 0; k < arity * dim; ++k) {
-        least[k / dim][k % dim] = std::min(least[k / dim][k % dim], given[k]);
-        most[k / dim][k % dim] = std::max(most[k / dim][k % dim], given[k]);
-      }
-    };
-    const op2::Dat<double> given(map.from(), map.arity() * low.dim(), values);
-    op2::par_loop(widen, map.from(), op2::read(given), op2::min(low, map), op2::max(high, map));
-  }
-
-  op2::Dat<double> low, high;
-};
 
 /// On a periodic mesh each cell has nodes of its own.
 NodePattern geometry_pattern(const GeometryElement& element, bool is_periodic) {
@@ -75,33 +52,6 @@ void require_agreement(const Mesh& mesh, const Spread& spread) {
   });
 }
 
-bool some_edge_turns(const Mesh& mesh) {
-  const int dim = mesh.geometric_dimension();
-  const Entities& edges = mesh.entities(1);
-  const Spread spread(edges.set, dim);
-  for (int b = 0; b < std::ssize(mesh.blocks()); ++b) {
-    const CellBlock& block = mesh.blocks()[b];
-    const auto coordinates = mesh.coordinates().read_with_ghosts();
-    const CellShapes shapes = shapes_of(mesh, b, coordinates);
-    std::vector<double> vectors;
-    for (std::int32_t cell = 0; cell < shapes.size(); ++cell) {
-      for (const std::vector<int>& ends : entity_vertices(block.type, 1)) {
-        const auto number = [&](int end) { return mesh.vertex_numbers()[block.vertices.row(cell)[ends[end]]]; };
-        const Point edge =
-            (number(0) < number(1) ? 1 : -1) * (shapes.vertex(cell, ends[1]) - shapes.vertex(cell, ends[0]));
-        vectors.insert(vectors.end(), edge.begin(), edge.begin() + dim);
-      }
-    }
-    spread.include(edges.from_cells[b], vectors);
-  }
-  const auto low = spread.low.read(), high = spread.high.read();
-  const Points lows{dim, low}, highs{dim, high};
-  bool turns = false;
-  for (std::size_t edge = 0; edge < lows.size(); ++edge)
-    turns = turns || std::ranges::max(highs[edge] - lows[edge]) > 1e-5 * std::ranges::max(absolute(lows[edge]));
-  return world().any(turns);
-}
-
 }  // namespace
 
 void meshing::attach_points(const Mesh& mesh, MeshState& state, const Part& part) {
@@ -117,11 +67,6 @@ void meshing::attach_points(const Mesh& mesh, MeshState& state, const Part& part
   }
   require_agreement(mesh, spread);
   state.coordinates = spread.low;  // unlike the last to be written, the least does not depend on the partition
-}
-
-bool Mesh::has_turning_seam() const {
-  if (!is_periodic() || dimension() == 1) return false;
-  return cache().get<bool>("turning seam", [&] { return some_edge_turns(*this); });
 }
 
 }  // namespace weft

@@ -53,7 +53,10 @@ std::vector<FacetSides> sides_of_facets(const Mesh& mesh) {
   }
   world().fail_together([&] {
     if (third_cell)
-      fail("a facet of cell {} belongs to more than two cells, so cells of the mesh overlap", *third_cell);
+      fail(
+          "a facet of cell {} belongs to more than two cells, so the mesh branches or overlaps there, and the facet "
+          "has no two sides",
+          *third_cell);
   });
   sides.resize(facets.set.size());
   return sides;

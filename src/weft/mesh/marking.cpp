@@ -86,7 +86,7 @@ AdjacencyList<BlockMark> pair_up(const std::vector<TaggedFacet>& facets, const A
   for (std::size_t i = 0; i < facets.size(); ++i) {
     if (cells[i] == 1 || cells[i] == 2) continue;
     fail("facet group {} lists the vertices {}, which are a facet of {}", facets[i].group, describe(facets[i].name.key),
-         cells[i] == 0 ? "no cell" : fmt::format("{} cells, so cells of the mesh overlap", cells[i]));
+         cells[i] == 0 ? "no cell" : fmt::format("{} cells, where the mesh branches or overlaps", cells[i]));
   }
   return marks;
 }

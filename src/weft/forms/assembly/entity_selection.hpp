@@ -19,7 +19,8 @@ struct CellEntities {
 
 std::vector<CellEntities> select_entities(const Mesh& mesh, const Tags& tags);
 
-/// The vertices, edges, faces and cells whose corners and centre all belong. Throws if there is none.
+/// The vertices, edges, faces and cells whose corners and centre all belong, and the exterior facets along a
+/// curved side whose corners do. Throws if there is none, or if it is ambiguous whether an exterior facet is meant.
 std::vector<CellEntities> select_entities(const Mesh& mesh, const PointPredicate& belongs);
 
 }  // namespace weft

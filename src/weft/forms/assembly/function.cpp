@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace weft {
 namespace {
 
@@ -64,19 +66,32 @@ Function Function::interpolate(const Function& value, std::optional<double> outs
   // A callable is asked at the same points in the same order each time, so one round lists them and the next answers.
   const std::size_t components = space_.component_count();
   const std::vector<double> zeros(components);
-  std::vector<Point> points;
-  const auto list = [&](const Point& x) {
-    points.push_back(x);
-    return std::span(zeros);
+  const auto listing = [&](std::vector<Point>& points) -> PointFunction {
+    return [&](const Point& x) {
+      points.push_back(x);
+      return std::span(zeros);
+    };
   };
-  sampled(list, space_, all_nodes);
-  const std::vector<double> values = value.at_points(points, outside);
-  std::size_t next = 0;
-  return interpolate([&](const Point&) { return std::span(values).subspan(components * next++, components); });
+  const auto answering = [&](const std::vector<double>& values) -> PointFunction {
+    return [&, next = std::size_t{0}](const Point&) mutable {
+      return std::span(values).subspan(components * next++, components);
+    };
+  };
+  const bool may_jump = outside || std::ranges::any_of(value.space().element().fields, [](const Field& field) {
+                          return field.scalar.family != Family::lagrange;
+                        });
+  std::vector<Point> nodes, inner_points;
+  const PointFunction list_inner = listing(inner_points);
+  sampled(listing(nodes), space_, all_nodes, may_jump ? &list_inner : nullptr);
+  // A cell may leave a curved source between its nodes, and then keeps the values at those.
+  const std::vector<double> at_nodes = value.at_points(nodes, outside),
+                            inner = value.at_points(inner_points, outside.value_or(std::nan("")));
+  const PointFunction answer_inner = answering(inner);
+  return interpolate(sampled(answering(at_nodes), space_, all_nodes, may_jump ? &answer_inner : nullptr));
 }
 
 Function Function::interpolate(const PointFunction& value) const {
-  return interpolate(sampled(value, space_, all_nodes));
+  return interpolate(sampled(value, space_, all_nodes, &value));
 }
 
 Function Function::assign(const Expr& value) const {

@@ -4,9 +4,14 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/forms/compiler/interpolation_kernel.hpp>
+#include <weft/forms/elements/reference_element.hpp>
 #include <weft/forms/language/terminals.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
+#include <weft/mesh/cell_shape.hpp>
+#include <weft/op2/par_loop.hpp>
+
+#include <map>
 
 namespace weft {
 namespace {
@@ -99,6 +104,43 @@ void interpolate_at_nodes(const std::vector<kernels::Node>& values, const Functi
   op2::par_loops({&loop, 1});
 }
 
+void store_from_cells(op2::Access access, const std::vector<op2::Subset>& cells, const Expr& value,
+                      const FunctionSpace& space, const op2::Dat<double>& target) {
+  const Scope scope{.mesh = space.mesh(), .test = space};  // moments are taken as if against test functions
+  std::vector<op2::KernelLoop> loops;
+  for (int block = 0; block < std::ssize(cells); ++block) {
+    const KernelInterface interface(scope, value.entries(), Visit::cells(space.mesh(), block));
+    const op2::Arg result = interface.arg(access, target, space.layout());
+    loops.push_back({cell_interpolation_kernel(interface, space, access),
+                     {"interpolation", cells[block], interface.args(result, space.mesh().coordinates())}});
+  }
+  op2::par_loops(loops);
+}
+
+// Where cells disagree on a moment that they share, the mean does not depend on the partition, as the last one would.
+Function mean_moments(const Expr& value, const FunctionSpace& space) {
+  const Function result(space);
+  store_from_cells(op2::Access::inc, all_cells(space.mesh()), value, space, result.dat());
+  const op2::Dat<double> counts(space.layout().nodes, 1, "cells at a node");
+  for (const op2::Map& nodes : space.layout().cell_nodes) {
+    const auto count = [arity = nodes.arity()](double* const* cells) {
+      for (int k = 0; k < arity; ++k) *cells[k] += 1;
+    };
+    op2::par_loop(count, nodes.from(), op2::inc(counts, nodes));
+  }
+  const auto divide = [dim = result.dat().dim()](double* sums, const double* cells) {
+    for (int k = 0; k < dim; ++k) sums[k] /= *cells;
+  };
+  op2::par_loop(divide, space.layout().nodes, op2::rw(result.dat()), op2::read(counts));
+  return result;
+}
+
+void call_checked(const PointFunction& value, const Point& x, int components, std::vector<double>& result) {
+  value(x, result);
+  if (std::ssize(result) != components)
+    fail("a callable returned {} values for a space with {} components", result.size(), components);
+}
+
 void call_at_nodes(const PointFunction& value, int components, int first, const op2::Subset& nodes,
                    const op2::Dat<double>& coordinates, const op2::Dat<double>& target) {
   // Not a par_loop, since users' callables need not be safe on threads.
@@ -110,11 +152,55 @@ void call_at_nodes(const PointFunction& value, int components, int first, const 
     for (std::int32_t k = 0, count = nodes.size(); k < count; ++k) {
       Point x{};
       std::copy_n(&positions[nodes[k] * dimension], dimension, x.begin());
-      value(x, result);
-      if (std::ssize(result) != components) {
-        fail("a callable returned {} values for a space with {} components", result.size(), components);
-      }
+      call_checked(value, x, components, result);
       std::copy_n(&result[first], dim, &results[nodes[k] * dim]);
+    }
+  });
+}
+
+// A share of the way to the cell's centre. It passes the tolerances that callables compare with, and its cube is lost
+// in rounding.
+constexpr double inward_step = 1e-5;
+
+// From the values at a node and one, two and three steps inwards. The node's own stays unless it clearly breaks with
+// the others, so continuous functions keep every bit, even at a cusp.
+double limit_from_inside(double at_node, double first, double second, double third) {
+  const double limit = 3 * (first - second) + third;
+  const double doubt =
+      64 * std::abs(first - 2 * second + third) + 1e-6 * std::abs(first - second) + 1e-14 * std::abs(first);
+  return std::isfinite(at_node) && std::abs(at_node - limit) > doubt ? limit : at_node;
+}
+
+// Mends the samples of a DG element at its nodes on facets.
+void take_limits_from_inside(const PointFunction& value, int components, int first, const FunctionSpace& scalar,
+                             const op2::Dat<double>& samples) {
+  using namespace meshing;
+  const Mesh& mesh = scalar.mesh();
+  const auto coordinates = mesh.coordinates().read_with_ghosts();
+  const auto results = samples.write();
+  const std::size_t dim = samples.dim();
+  world().fail_together([&] {
+    std::array<std::vector<double>, 3> inner;
+    for (int block = 0; block < std::ssize(mesh.blocks()); ++block) {
+      const CellType type = mesh.blocks()[block].type;
+      const CellShapes shapes = shapes_of(mesh, block, coordinates);
+      const Points nodes{mesh.dimension(), ReferenceElement::get(type, scalar.element().fields[0].scalar).nodes()};
+      std::map<int, std::array<GeometryElement::Basis, 3>> paths;
+      for (int k = 0; k < static_cast<int>(nodes.size()); ++k) {
+        const auto holds_node = [&](const FacetDistance& distance) { return distance(nodes[k]) < 1e-12; };
+        if (std::ranges::none_of(facet_distances(type), holds_node)) continue;
+        const Point step = inward_step * (reference_centre(type) - nodes[k]);
+        for (int s = 0; s < 3; ++s) paths[k][s] = shapes.element().evaluate(nodes[k] + (s + 1.0) * step);
+      }
+      for (std::int32_t cell = 0; cell < shapes.size() && !paths.empty(); ++cell) {
+        const CellShape shape(shapes, cell);
+        for (const auto& [k, path] : paths) {
+          for (int s = 0; s < 3; ++s) call_checked(value, shape.position(path[s]), components, inner[s]);
+          double* own = &results[scalar.layout().unknown(block, cell, 0, k) * dim];
+          for (std::size_t c = 0; c < dim; ++c)
+            own[c] = limit_from_inside(own[c], inner[0][first + c], inner[1][first + c], inner[2][first + c]);
+        }
+      }
     }
   });
 }
@@ -159,32 +245,32 @@ void interpolate(const Expr& value, const FunctionSpace& space, const op2::Dat<d
 
 void interpolate_on(const std::vector<op2::Subset>& cells, const Expr& value, const FunctionSpace& space,
                     const op2::Dat<double>& target) {
-  const Scope scope{.mesh = space.mesh(), .test = space};  // moments are taken as if against test functions
-  std::vector<op2::KernelLoop> loops;
-  for (int block = 0; block < std::ssize(cells); ++block) {
-    const KernelInterface interface(scope, value.entries(), Visit::cells(space.mesh(), block));
-    const op2::Arg result = interface.arg(op2::Access::write, target, space.layout());
-    loops.push_back({cell_interpolation_kernel(interface, space),
-                     {"interpolation", cells[block], interface.args(result, space.mesh().coordinates())}});
-  }
-  op2::par_loops(loops);
+  store_from_cells(op2::Access::write, cells, value, space, target);
 }
 
 Expr sampled(const PointFunction& value, const FunctionSpace& space,
-             const std::function<op2::Subset(const FunctionSpace&)>& nodes_of) {
+             const std::function<op2::Subset(const FunctionSpace&)>& nodes_of, const PointFunction* inside) {
   const Mesh& mesh = space.mesh();
   std::vector<kernels::Node> entries;
-  for (Field field : space.element().fields) {
+  for (const Field& wanted : space.element().fields) {
+    Field field = wanted;
     // Moments are taken of a finer interpolant.
     if (!field.scalar.is_nodal())
-      field.scalar =
-          (mesh.has_turning_seam() ? DG : Lagrange)(field.scalar.degree + 2, {}, NodeSpacing::lobatto).fields[0].scalar;
+      field.scalar = (inside != nullptr || mesh.has_turning_seam() ? DG : Lagrange)(field.scalar.degree + 2, {},
+                                                                                    NodeSpacing::lobatto)
+                         .fields[0]
+                         .scalar;
     if (field.scalar.family == Family::real) fail("Real takes a number or a Constant, and no function of position");
     const Function samples(FunctionSpace(mesh, {{field}}));
-    call_at_nodes(value, space.component_count(), static_cast<int>(entries.size()),
-                  nodes_of(FunctionSpace(mesh, {{{field.scalar, {}}}})), node_coordinates(mesh, field.scalar),
-                  samples.dat());
-    entries.insert(entries.end(), samples.entries().begin(), samples.entries().end());
+    const FunctionSpace scalar(mesh, {{{field.scalar, {}}}});
+    const int components = space.component_count(), first = static_cast<int>(entries.size());
+    call_at_nodes(value, components, first, nodes_of(scalar), node_coordinates(mesh, field.scalar), samples.dat());
+    if (inside != nullptr && field.scalar.family == Family::discontinuous)
+      take_limits_from_inside(*inside, components, first, scalar, samples.dat());
+    const Function part = inside == nullptr || wanted.scalar.is_nodal()
+                              ? samples
+                              : mean_moments(samples, FunctionSpace(mesh, {{wanted}}));
+    entries.insert(entries.end(), part.entries().begin(), part.entries().end());
   }
   return {space.shape(), std::move(entries), {mesh}};
 }

@@ -20,8 +20,9 @@ void interpolate_on(const std::vector<op2::Subset>& cells, const Expr& value, co
                     const op2::Dat<double>& target);
 
 /// The values of a callable for `space`, as new functions. It is called at the nodes that `nodes_of` gives for each
-/// field's scalar space.
+/// field's scalar space. Given `inside`, the same function for points just inside the cells, each cell takes its own
+/// side of a jump along its facets, unless the field is continuous.
 Expr sampled(const PointFunction& value, const FunctionSpace& space,
-             const std::function<op2::Subset(const FunctionSpace&)>& nodes_of);
+             const std::function<op2::Subset(const FunctionSpace&)>& nodes_of, const PointFunction* inside = nullptr);
 
 }  // namespace weft

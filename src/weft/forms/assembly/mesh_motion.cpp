@@ -5,6 +5,7 @@
 #include <weft/forms/assembly/interpolation.hpp>
 #include <weft/forms/language/terminals.hpp>
 #include <weft/mesh/cell_shape.hpp>
+#include <weft/mesh/seams.hpp>
 
 namespace weft {
 namespace {
@@ -36,6 +37,8 @@ void displace(const Mesh& mesh, const Expr& displacement) {
   const Function moved =
       Function(space).interpolate(SpatialCoordinate(mesh) + checked_value("displace", space, displacement));
   require_same_handedness(mesh, moved.dat());
+  if (meshing::would_tear(mesh, moved.dat()))
+    fail("the displacement jumps between cells that touch, and would tear them apart; the mesh has not been moved");
   op2::copy(moved.dat().storage(), mesh.coordinates().storage());
 }
 

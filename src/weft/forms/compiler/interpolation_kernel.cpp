@@ -12,12 +12,12 @@ namespace {
 using kernels::Node;
 using kernels::Store;
 
-op2::IrKernel writing_kernel(const KernelInterface& interface, const FunctionSpace& target,
+op2::IrKernel writing_kernel(const KernelInterface& interface, const FunctionSpace& target, kernels::Access access,
                              const std::function<std::vector<Store>()>& make_stores) {
   const Layout& layout = target.layout();
-  return interface.kernel({kernels::Access::write, interface.local_size(layout)},
-                          fmt::format("interpolation {} {} {}", to_string(layout.element), target.first_component(),
-                                      target.component_count()),
+  return interface.kernel({access, interface.local_size(layout)},
+                          fmt::format("interpolation {} {} {} {}", name(access), to_string(layout.element),
+                                      target.first_component(), target.component_count()),
                           resolve_optimisation({}), make_stores);
 }
 
@@ -33,8 +33,9 @@ Node moments(CellType cell, const Field& field, const std::vector<Node>& vector,
 
 }  // namespace
 
-op2::IrKernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target) {
-  return writing_kernel(interface, target, [&] {
+op2::IrKernel cell_interpolation_kernel(const KernelInterface& interface, const FunctionSpace& target,
+                                        kernels::Access access) {
+  return writing_kernel(interface, target, access, [&] {
     const Pullback pullback(interface);
     const std::vector<Node> values = pullback(interface.expressions());
     std::vector<Store> stores;
@@ -65,7 +66,7 @@ op2::IrKernel node_interpolation_kernel(const KernelInterface& interface, const 
     const auto terminal = Terminal::of(node);
     return terminal ? interface.load(*terminal, std::nullopt) : rebuilt(node, std::move(operands));
   };
-  return writing_kernel(interface, target, [&] {
+  return writing_kernel(interface, target, kernels::Access::write, [&] {
     std::vector<Store> stores;
     for (const Node& value : kernels::rewrite(interface.expressions(), load_terminals)) {
       stores.push_back({0, {target.first_component() + static_cast<int>(stores.size())}, value});
