@@ -113,7 +113,21 @@ struct Node::Pool {
         pool.nodes.erase(entry);
       }
     }
+    // Operands wait their turn in the outermost call: recursion would overflow the stack on a deep expression.
+    static thread_local std::vector<const Data*>* waiting = nullptr;
+    if (waiting != nullptr) {
+      waiting->push_back(data);
+      return;
+    }
+    std::vector<const Data*> dead;
+    waiting = &dead;
     delete data;
+    while (!dead.empty()) {
+      const Data* next = dead.back();
+      dead.pop_back();
+      delete next;
+    }
+    waiting = nullptr;
   }
 
   std::mutex mutex;
