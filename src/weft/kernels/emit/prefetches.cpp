@@ -8,16 +8,51 @@
 namespace weft::kernels {
 namespace {
 
-// The processor runs ahead of a shorter kernel by itself.
+// The processor runs ahead of a shorter kernel by itself, unless the loop leaps through a subset.
 constexpr std::int64_t min_flops_to_prefetch = 400;
+
+// The nodes of an entity lie side by side, so a sample of a map's entries finds most of the cache lines.
+constexpr int stride = 4;
+
+using Targets = std::map<MapBinding, std::set<std::string>>;  // the addresses for each `target` of a map
+
+void prefetch_all(const Transfers& to, const std::set<std::string>& addresses) {
+  for (const std::string& address : addresses) to.code.line("__builtin_prefetch({}, 0, 2);", address);
+}
+
+void for_consecutive_elements(const Transfers& to, const Targets& targets, const std::string& part, int parts) {
+  constexpr int entries_per_line = 16;
+  for (const auto& [map, addresses] : targets) {
+    const int entries = map.arity * to.frame.lanes(),
+              share = (entries + stride * parts - 1) / (stride * parts) * stride;
+    const std::string next =
+        fmt::format("({} + (first + LANES) * {})", to.frame.pointer(map.pointer, "const int"), map.arity);
+    const std::string range = fmt::format("long k = {0} * {1}; k < {0} * {1} + {1} && k < {2}", part, share, entries);
+    to.code.open("for ({}; k += {})", range, stride);
+    to.code.line("const long target = {}[k];", next);
+    prefetch_all(to, addresses);
+    to.code.close();
+    to.code.line("for ({}; k += {}) __builtin_prefetch({} + {} + k, 0, 2);", range, entries_per_line, next, entries);
+  }
+}
+
+void for_listed_elements(const Transfers& to, const Targets& targets, const std::string& part, int parts) {
+  to.code.open("for (long l = {}; l < LANES; l += {})", part, parts);
+  to.code.line("const long next = {};", to.element_at("first + LANES + l"));
+  for (const auto& [map, addresses] : targets) {
+    to.code.open("for (long k = {}; k < {}; k += {})", (map.arity - 1) % (stride - 1), map.arity, stride - 1);
+    to.code.line("const long target = {};", to.target_of(map, "next"));
+    prefetch_all(to, addresses);
+    to.code.close();
+  }
+  to.code.close();
+}
 
 }  // namespace
 
-// The nodes of an entity lie side by side, so a sample of the map's entries finds most of the cache lines.
 void emit_prefetches(const Transfers& to, const std::string& part, int parts) {
-  constexpr int stride = 4, entries_per_line = 16;
-  if (count_flops(to.kernel.values()) < min_flops_to_prefetch || to.bindings.subset) return;
-  std::map<MapBinding, std::set<std::string>> targets;
+  if (count_flops(to.kernel.values()) < min_flops_to_prefetch && !to.bindings.subset) return;
+  Targets targets;
   for (std::size_t k = 0; k < to.kernel.parameters.size(); ++k) {
     const auto* dat = std::get_if<DatBinding>(&to.bindings.parameters[k]);
     if (dat == nullptr || !dat->map || dat->map->starts || dat->map->entry) continue;
@@ -26,18 +61,7 @@ void emit_prefetches(const Transfers& to, const std::string& part, int parts) {
   }
   if (targets.empty()) return;
   to.code.open("if (end - first >= 2 * LANES)");
-  for (const auto& [map, rows] : targets) {
-    const int entries = map.arity * to.frame.lanes(),
-              share = (entries + stride * parts - 1) / (stride * parts) * stride;
-    const std::string next =
-        fmt::format("({} + (first + LANES) * {})", to.frame.pointer(map.pointer, "const int"), map.arity);
-    const std::string range = fmt::format("long k = {0} * {1}; k < {0} * {1} + {1} && k < {2}", part, share, entries);
-    to.code.open("for ({}; k += {})", range, stride);
-    to.code.line("const long target = {}[k];", next);
-    for (const std::string& row : rows) to.code.line("__builtin_prefetch({}, 0, 2);", row);
-    to.code.close();
-    to.code.line("for ({}; k += {}) __builtin_prefetch({} + {} + k, 0, 2);", range, entries_per_line, next, entries);
-  }
+  (to.bindings.subset ? for_listed_elements : for_consecutive_elements)(to, targets, part, parts);
   to.code.close();
 }
 

@@ -5,6 +5,8 @@
 #include <weft/kernels/emit/values.hpp>
 #include <weft/kernels/reduction.hpp>
 
+#include <set>
+
 namespace weft::kernels {
 namespace {
 
@@ -102,6 +104,19 @@ void scatter_global(const Transfers& to, int argument, const GlobalBinding& glob
   }
 }
 
+// The elements of a subset, such as the facets of one kind, lie too far apart for the processor to foresee their rows.
+void prefetch_next_row(const Transfers& to, const MatBinding& mat, const std::string& offsets) {
+  to.code.open("if (end - first >= 2 * LANES)");
+  to.code.line("const long next = {};", to.element_at("first + LANES + l"));
+  to.code.line("const double* const row = {}[{}];", to.frame.pointer(mat.row_starts, "double* const"),
+               to.target_of(mat.rows, "next", "i"));
+  for (const int j : std::set{0, (mat.column_arity - 1) / 2, mat.column_arity / 2, mat.column_arity - 1}) {
+    to.code.line("__builtin_prefetch(row + (long){}[(next * {} + i) * {} + {}], 1, 2);", offsets, mat.rows.arity,
+                 mat.column_arity, j);
+  }
+  to.code.close();
+}
+
 // Adds the blocks of local row i. `usage` has shape (row_dim, column_arity, column_dim).
 void scatter_row(const Transfers& to, int argument, const MatBinding& mat, std::span<const char> usage) {
   Code& code = to.code;
@@ -109,13 +124,15 @@ void scatter_row(const Transfers& to, int argument, const MatBinding& mat, std::
   const int block_size = mat.row_dim * mat.column_dim, width = mat.column_arity * mat.column_dim;
   const char* offset_type = mat.offset_bytes == 1 ? "unsigned char" : mat.offset_bytes == 2 ? "unsigned short" : "int";
   const bool by_rows = mat.format == MatrixFormat::scalar_rows;
+  const std::string offsets = frame.pointer(mat.offsets, fmt::format("const {}", offset_type));
+  if (to.bindings.subset && block_size == 1) prefetch_next_row(to, mat, offsets);
   code.line("const long r = {};", to.target_of(mat.rows, "e", "i"));
   code.line("double* const row = {}[r];", frame.pointer(mat.row_starts, "double* const"));
   if (by_rows && mat.row_dim > 1) {
     code.line("const long pitch = {} * {}[r];", mat.column_dim, frame.pointer(mat.row_lengths, "const int"));
   }
-  code.line("const {}* const offsets = {} + (e * {} + i) * {};", offset_type,
-            frame.pointer(mat.offsets, fmt::format("const {}", offset_type)), mat.rows.arity, mat.column_arity);
+  code.line("const {}* const offsets = {} + (e * {} + i) * {};", offset_type, offsets, mat.rows.arity,
+            mat.column_arity);
 
   Usage by_block(usage.size());  // (column_arity, row_dim, column_dim)
   for (int k = 0; k < std::ssize(usage); ++k) {

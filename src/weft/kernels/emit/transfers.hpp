@@ -35,7 +35,7 @@ struct Transfers {
 void emit_input_arrays(const Transfers& transfers);
 void emit_gathers(const Transfers& transfers);
 
-/// Asks for one of some parts of the next vector's data, if the kernel is long enough to hide the wait.
+/// Asks for one of some parts of the next vector's data, where that is likely to save time.
 void emit_prefetches(const Transfers& transfers, const std::string& part, int parts);
 
 /// Goes lane by lane, so elements of one vector may share a target.
