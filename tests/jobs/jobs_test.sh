@@ -44,12 +44,14 @@ END
 chmod +x "$scratch/cc"
 export WEFT_CACHE_DIR=$scratch/cache WEFT_CC=$scratch/cc TMPDIR=$scratch
 ("$job" plain; true) >"$scratch/log" 2>&1
-check "the first job is killed while it compiles" test -e "$scratch/killed" -a ! -d "$WEFT_CACHE_DIR"
+# Besides libraries, the cache holds optimised kernels, which are stored before the compiler starts.
+other_files() { find "$WEFT_CACHE_DIR" -type f ! -name '*.ir' | wc -l; }
+check "the first job is killed while it compiles" test -e "$scratch/killed" -a "$(other_files)" -eq 0
 for k in 1 2 3 4 5 6 7 8; do
   OMPI_MCA_orte_tmpdir_base=$scratch/mpi$k timeout 120 "$job" plain >"$scratch/log$k" 2>&1 &
 done
 wait
 check "eight jobs then start at once on the cold cache" test "$(cat "$scratch"/log? | grep -cx 0.500000)" -eq 8
-check "they leave one entry" test "$(find "$WEFT_CACHE_DIR" -type f | wc -l)" -eq 1
+check "they leave one library" test "$(other_files)" -eq 1
 
 exit $((failures > 0))

@@ -44,8 +44,13 @@ std::vector<Incidence> one_sided(const Topology& topology, std::span<const Incid
   return alone;
 }
 
-std::vector<Incidence> exterior_sides(const Topology& topology) {
-  return one_sided(topology, incidences_among(topology, topology.dimension() - 1, unbalanced_vertices(topology)));
+std::vector<Incidence> exterior_sides(const Topology& topology, const op2::Halo& vertex_halo) {
+  std::vector<std::uint8_t> flagged = unbalanced_vertices(topology);
+  // Where the mesh branches, two sides may balance on this rank while another rank has a third.
+  for (const op2::Halo::Side* shared : {&vertex_halo.ghosts, &vertex_halo.mirrors}) {
+    for (const std::int32_t vertex : shared->elements.values) flagged[vertex] = 1;
+  }
+  return one_sided(topology, incidences_among(topology, topology.dimension() - 1, flagged));
 }
 
 }  // namespace weft::meshing

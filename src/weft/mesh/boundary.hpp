@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/mesh/matching.hpp>
+#include <weft/op2/halo.hpp>
 
 #include <vector>
 
@@ -16,6 +17,6 @@ std::vector<std::uint8_t> unbalanced_vertices(const Topology& topology,
 std::vector<Incidence> one_sided(const Topology& topology, std::span<const Incidence> sides);
 
 /// The facets on the boundary of the whole mesh, found without numbering the others. Collective.
-std::vector<Incidence> exterior_sides(const Topology& topology);
+std::vector<Incidence> exterior_sides(const Topology& topology, const op2::Halo& vertex_halo);
 
 }  // namespace weft::meshing

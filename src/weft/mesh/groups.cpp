@@ -85,7 +85,9 @@ std::vector<FacetGroup> group_by_local_facet(const MeshState& mesh, std::span<co
 const std::vector<FacetGroup>& selected_facets(MeshState& mesh, const Selection& selection) {
   if (const auto kept = mesh.facet_groups.find(selection); kept != mesh.facet_groups.end()) return kept->second;
   std::vector<Incidence> sides = marked_sides(mesh, selection.groups);
-  if (selection.boundary) std::ranges::copy(exterior_sides(mesh.topology()), std::back_inserter(sides));
+  if (selection.boundary)
+    std::ranges::copy(exterior_sides(mesh.topology(), mesh.blocks.front().vertices.to().halo()),
+                      std::back_inserter(sides));
   return mesh.facet_groups.emplace(selection, group_by_local_facet(mesh, sides)).first->second;
 }
 
