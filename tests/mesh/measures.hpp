@@ -12,8 +12,7 @@
 namespace weft::test {
 
 /// The length, area or volume of the simplex with some corners of a cell.
-inline double simplex_measure(const double* x, int dim, std::span<const std::int32_t> row,
-                              const std::vector<int>& corners) {
+inline double simplex_measure(const double* x, int dim, const op2::MapRow& row, const std::vector<int>& corners) {
   std::array<std::array<double, 3>, 3> e{};
   for (std::size_t i = 1; i < corners.size(); ++i) {
     for (int axis = 0; axis < dim; ++axis)

@@ -243,7 +243,7 @@ TEST(ParallelRandomChains, TilesKeepEveryDependenceAndColoursHaveNoRace) {
           for (const bool writes : {false, true}) {
             if (!writes && move.action == Action::mark) continue;
             const bool mapped = writes ? move.writes_through_map() : move.reads_through_map();
-            for (const std::int32_t target : mapped ? map.row(e) : std::span(&e, 1)) {
+            for (const std::int32_t target : mapped ? map.row(e) : MapRow({&e, 1})) {
               uses[{writes ? move.target() : move.source(), target}].push_back(
                   {position, tiles[e], colours[e], writes, writes && move.action == Action::scatter});
               ASSERT_TRUE(!mapped || target < map.to().size() || tiles[e] == TiledLoop::late);

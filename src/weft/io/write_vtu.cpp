@@ -79,7 +79,7 @@ void write_vtu(const std::filesystem::path& file, const op2::Dat<double>& coordi
                              points.size_with_ghosts(), elements.size()));
   piece.add<double>("Points", positions, 3);
   piece.add_text("</Points>\n<Cells>\n");
-  piece.add<std::int32_t>("connectivity", corners.values());
+  piece.add<std::int32_t>("connectivity", corners.expanded().values());
   piece.add<std::int64_t>("offsets", ends);
   piece.add<std::uint8_t>("types", types);
   piece.add_text("</Cells>\n");

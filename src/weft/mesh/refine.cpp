@@ -67,7 +67,7 @@ class Refinement {
   };
 
   /// The lowest vertex of an entity and the one across from it, which tell it from all others of its winding.
-  SortKey diagonal(std::span<const std::int32_t> row, const std::vector<int>& corners) const {
+  SortKey diagonal(const op2::MapRow& row, const std::vector<int>& corners) const {
     const auto number = [&](std::size_t k) { return coarse_.vertex_numbers[row[corners[k]]]; };
     std::size_t lowest = 0;
     for (std::size_t k = 1; k < corners.size(); ++k) lowest = number(k) < number(lowest) ? k : lowest;
@@ -75,7 +75,7 @@ class Refinement {
   }
 
   /// Opposite corners are added first, so that every cell round an edge or face gets the same bits.
-  void add_position(std::span<const std::int32_t> row, const std::vector<int>& corners) {
+  void add_position(const op2::MapRow& row, const std::vector<int>& corners) {
     const Points points{part_.geometric_dimension, coordinates_};
     const auto at = [&](std::size_t k) { return points[row[corners[k]]]; };
     Point sum = corners.size() == 2 ? at(0) + at(1) : (at(0) + at(2)) + (at(1) + at(3));

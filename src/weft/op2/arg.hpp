@@ -22,6 +22,7 @@ struct Arg {
   bool is_global() const { return storage && !storage->set(); }
   bool is_direct() const { return !map && !is_global(); }
   bool is_ragged() const { return map && map->starts() != nullptr; }
+  bool is_extruded() const { return map && map->is_extruded(); }
   bool changes() const { return access != Access::read; }
   ScalarType type() const { return matrix ? ScalarType::float64 : storage->type(); }
 
@@ -34,9 +35,9 @@ struct Arg {
   int reach() const { return map && !entry ? row_length.value_or(map->arity()) : 1; }
 
   /// Those that it reaches through the map.
-  std::span<const std::int32_t> targets(std::int32_t element) const {
+  MapRow targets(std::int32_t element) const {
     if (!map) return {};
-    return entry ? map->row(element).subspan(*entry, 1) : map->row(element);
+    return entry ? map->row(element).only(*entry) : map->row(element);
   }
 
   /// How many values the kernel sees.

@@ -14,7 +14,14 @@ class Binder {
     bound.data_pointers.reserve(loop.args.size());
     bound.pointers.reserve(2 * loop.args.size());
     identities_.reserve(2 * loop.args.size());
-    if (const auto* list = loop.elements.elements()) bound.bindings.subset = position(list, list->data());
+    const Subset& elements = loop.elements;
+    const bool climbs = std::ranges::any_of(loop.args, &Arg::is_extruded);
+    if (climbs) bound.bindings.layers = position(&elements.set().layers(), &elements.set().layers());
+    if (const auto* list = elements.elements()) {
+      bound.bindings.subset = position(list, list->data());
+      if (climbs || elements.run_length() > 1)
+        bound.bindings.run_length = position(&elements.run_length(), &elements.run_length());
+    }
     for (int k = 0; k < std::ssize(loop.args); ++k) {
       const Arg& arg = loop.args[k];
       bound.bindings.parameters.push_back(arg.matrix ? matrix(arg, k) : data(arg, k));
@@ -36,9 +43,13 @@ class Binder {
 
   kernels::MapBinding map(const Arg& arg) {
     const Map& map = *arg.map;
-    kernels::MapBinding binding{position(&map.name(), map.values().data()), arg.row_length.value_or(map.arity()),
+    kernels::MapBinding binding{position(&map.name(), map.stored().data()), arg.row_length.value_or(map.arity()),
                                 arg.entry};
     if (map.starts() != nullptr) binding.starts = position(map.starts(), map.starts());
+    if (map.is_extruded()) {
+      const std::span<const std::int32_t> offsets = map.offsets();
+      binding.offsets = {position(offsets.data(), offsets.data()), {offsets.begin(), offsets.end()}};
+    }
     return binding;
   }
 

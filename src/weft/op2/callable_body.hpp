@@ -20,7 +20,9 @@ class CallableBody {
   CallableBody(std::shared_ptr<const Callable> kernel, const Subset& elements, const Args&... args)
       : kernel_(std::move(kernel)),
         list_(elements.elements() != nullptr ? elements.elements()->data() : nullptr),
-        sources_(typename CursorFor<Args>::Source(args)...) {
+        run_length_(elements.run_length()),
+        sources_(typename CursorFor<Args>::Source(args)...),
+        climbs_((list_ != nullptr && run_length_ > 1) || (args.is_extruded() || ...)) {
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       // Filling a whole short row reads into the next ones.
       if ((CursorFor<Args>::is_short(std::get<K>(sources_)) && ...)) short_end_ = elements.size() - short_size;
@@ -30,6 +32,11 @@ class CallableBody {
   }
 
   void operator()(std::int32_t begin, std::int32_t end, void* const* data) const {
+    if (climbs_) {
+      return run<Assumption::none, false>(begin, end, data, each, [&](std::ptrdiff_t position) {
+        return list_ ? list_[position / run_length_] + position % run_length_ : position;
+      });
+    }
     constexpr bool has_arrays = (CursorFor<Args>::has_arrays || ...);
     const std::int32_t middle = has_arrays ? std::clamp(short_end_, begin, end) : end;
     if (list_ != nullptr) {
@@ -44,8 +51,8 @@ class CallableBody {
     }
     if constexpr (has_arrays) {
       if (middle == end) return;
-      run<Assumption::none, false>(middle, end, data, each,
-                                   [&](std::ptrdiff_t position) { return list_ ? list_[position] : position; });
+      run<Assumption::flat_maps, false>(middle, end, data, each,
+                                        [&](std::ptrdiff_t position) { return list_ ? list_[position] : position; });
     }
   }
 
@@ -102,9 +109,10 @@ class CallableBody {
 
   std::shared_ptr<const Callable> kernel_;
   const std::int32_t* list_;
+  int run_length_;
   std::tuple<typename CursorFor<Args>::Source...> sources_;
   std::int32_t short_end_ = 0;
-  bool are_scalars_, rows_are_shared_;
+  bool climbs_, are_scalars_, rows_are_shared_;
 };
 
 }  // namespace weft::op2

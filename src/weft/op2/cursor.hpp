@@ -18,15 +18,18 @@ namespace weft::op2 {
 struct Addressing {
   explicit Addressing(const Arg& arg)
       : dim(arg.matrix ? arg.matrix->row_dim() : arg.storage->dim()),
-        map(arg.map ? arg.map->values().data() + arg.entry.value_or(0) : nullptr),
+        map(arg.map ? arg.map->stored().data() + arg.entry.value_or(0) : nullptr),
         starts(arg.map ? arg.map->starts() : nullptr),
+        offsets(arg.is_extruded() ? arg.map->offsets().data() + arg.entry.value_or(0) : nullptr),
+        layers(arg.is_extruded() ? arg.map->from().layers() : 1),
         arity(arg.map ? arg.map->arity() : 0),
         reach(arg.reach()) {}
 
   std::ptrdiff_t dim;
   const std::int32_t* map;
   const std::int64_t* starts;
-  std::ptrdiff_t arity, reach;
+  const std::int32_t* offsets;
+  std::ptrdiff_t layers, arity, reach;
 };
 
 /// A short row of pointers, or a few private values, lie in an array of this size. All of it is filled, by constant
@@ -36,6 +39,7 @@ constexpr int short_size = 8;
 /// What a copy of the loop may take for granted about all its arguments.
 enum class Assumption : std::uint8_t {
   none,
+  flat_maps,  ///< no map is extruded, as all below assume too
   short_arrays,
   scalars,  ///< short arrays, and one value for each element of a Dat
 };
@@ -44,7 +48,8 @@ enum class Assumption : std::uint8_t {
 /// a whole row of a map.
 template <class T, Access Mode, Route Way, Assumption Known>
 class Cursor {
-  static constexpr bool uses_short_arrays = Known != Assumption::none;
+  static constexpr bool uses_short_arrays = Known >= Assumption::short_arrays;
+  static constexpr bool may_climb = Known == Assumption::none && (Way == Route::map_entry || Way == Route::map_row);
 
  public:
   using Value = std::conditional_t<Mode == Access::read, const T, T>;
@@ -71,6 +76,7 @@ class Cursor {
   }
 
   auto enter(std::ptrdiff_t element) {
+    if constexpr (may_climb) find_column(element);
     if constexpr (Way == Route::ragged_row) at_.reach = at_.starts[element + 1] - at_.starts[element];
     if constexpr (is_private) for_each_entry(at_.dim * at_.reach, [&](std::ptrdiff_t k) { own_[k] = neutral; });
     const auto place = [&](std::ptrdiff_t k) -> Value* {
@@ -125,7 +131,17 @@ class Cursor {
     }
   }
 
+  // Loops go up a column, and so seldom need to divide.
+  void find_column(std::ptrdiff_t element) {
+    layer_ = element - column_ * at_.layers;
+    if (layer_ >= 0 && layer_ < at_.layers) return;
+    column_ = element / at_.layers;
+    layer_ = element % at_.layers;
+  }
+
   T* target(std::ptrdiff_t element, std::ptrdiff_t k) const {
+    if constexpr (may_climb)
+      return data_ + at_.dim * (at_.map[column_ * at_.arity + k] + (layer_ == 0 ? 0 : layer_ * at_.offsets[k]));
     if constexpr (Way == Route::global) return data_;
     if constexpr (Way == Route::direct) return data_ + at_.dim * element;
     return data_ + at_.dim * at_.map[(Way == Route::ragged_row ? at_.starts[element] : element * at_.arity) + k];
@@ -133,6 +149,7 @@ class Cursor {
 
   Addressing at_;
   T* data_;
+  std::ptrdiff_t column_ = 0, layer_ = 0;
   std::conditional_t<uses_short_arrays, std::array<T, short_size>, std::vector<T>> own_;
   std::array<T, short_size> total_;
   std::conditional_t<uses_short_arrays && Way != Route::ragged_row, std::array<Value*, short_size>, std::vector<Value*>>
@@ -167,7 +184,7 @@ template <Assumption Known, class T, Access Mode, Route Way>
 auto cursor_type(const TypedArg<T, Mode, Way>&)
     -> std::conditional_t<Way == Route::matrix, MatrixCursor, Cursor<T, Mode, Way, Known>>;
 
-template <class Typed, Assumption Known = Assumption::none>
+template <class Typed, Assumption Known = Assumption::flat_maps>
 using CursorFor = decltype(cursor_type<Known>(std::declval<Typed>()));
 
 }  // namespace weft::op2

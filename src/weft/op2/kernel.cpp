@@ -36,7 +36,7 @@ void require_distinct_targets(const Loop& loop, std::size_t k) {
       if (arg.storage.get() != &dat) continue;
       if (!arg.map)
         refuse(loop, k, "a Kernel cannot have rw on one Dat both directly and through a map; use a plain callable");
-      targets.insert(targets.end(), arg.targets(element).begin(), arg.targets(element).end());
+      std::ranges::copy(arg.targets(element), std::back_inserter(targets));
     }
     std::ranges::sort(targets);
     if (const auto twice = std::ranges::adjacent_find(targets); twice != targets.end()) {

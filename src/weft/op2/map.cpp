@@ -1,5 +1,6 @@
 #include <weft/op2/map.hpp>
 
+#include <weft/base/buffer.hpp>
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/serial.hpp>
@@ -24,22 +25,69 @@ Map::Map(State state) {
   const auto first_beyond = [&](auto start, std::int32_t size) {
     return std::find_if(start, values.end(), [size](std::int32_t value) { return value < 0 || value >= size; });
   };
+  // The same for the top layer, where the other end of each entry's range lies.
+  const auto at_top = [&](auto value) {
+    return *value + std::int64_t{state.layers - 1} * state.offsets[locate(value).second];
+  };
+  const auto first_beyond_at_top = [&](std::int32_t size) {
+    auto value = state.offsets.empty() ? values.end() : values.begin();
+    while (value != values.end() && at_top(value) >= 0 && at_top(value) < size) ++value;
+    return value;
+  };
+  const Set& rows = state.offsets.empty() ? state.from : *state.from.base();
   world().fail_together([&] {
     if (starts.empty() && state.arity < 1)
       fail("map '{}' needs an arity of at least 1, not {}", state.name, state.arity);
-    if (starts.empty() && std::ssize(values) != std::int64_t{state.from.size()} * state.arity) {
+    if (starts.empty() && std::ssize(values) != std::int64_t{rows.size()} * state.arity) {
       fail("map '{}' needs {} entries for each of the {} elements of '{}', but has {} in all", state.name, state.arity,
-           state.from.size(), state.from.name(), values.size());
+           rows.size(), rows.name(), values.size());
     }
     const auto ghost = first_beyond(values.begin(), state.to.size());
-    state.core_size = static_cast<std::int32_t>(locate(ghost).first);
-    if (const auto stray = first_beyond(ghost, state.to.size_with_ghosts()); stray != values.end()) {
+    state.core_size =
+        static_cast<std::int32_t>(locate(std::min(ghost, first_beyond_at_top(state.to.size()))).first) * state.layers;
+    const auto refuse = [&](auto stray, int layer, std::int64_t target) {
       fail("entry {} of element {} in map '{}' is {}, but '{}' has {} elements", locate(stray).second,
-           locate(stray).first, state.name, *stray, state.to.name(), state.to.size_with_ghosts());
-    }
+           locate(stray).first * state.layers + layer, state.name, target, state.to.name(),
+           state.to.size_with_ghosts());
+    };
+    if (const auto stray = first_beyond(ghost, state.to.size_with_ghosts()); stray != values.end())
+      refuse(stray, 0, *stray);
+    if (const auto stray = first_beyond_at_top(state.to.size_with_ghosts()); stray != values.end())
+      refuse(stray, state.layers - 1, at_top(stray));
   });
   state.serial = new_serial();
   state_ = std::make_shared<const State>(std::move(state));
+}
+
+std::span<const std::int32_t> Map::values() const {
+  if (is_extruded()) fail("map '{}' is extruded and stores only its bottom layer; use row() or expanded()", name());
+  return stored();
+}
+
+Map Map::expanded() const {
+  if (!is_extruded()) return *this;
+  auto all = large_vector<std::int32_t>(stored().size() * state_->layers);
+  std::int32_t* next = all.data();
+  for (std::int32_t element = 0, count = from().size(); element < count; ++element)
+    next = std::ranges::copy(row(element), next).out;
+  return {from(), to(), arity(), std::move(all), name()};
+}
+
+ExtrudedMap::ExtrudedMap(const Set& from, const Set& to, int arity, std::vector<std::int32_t> bottom,
+                         std::vector<std::int32_t> offsets, std::string name)
+    : Map(checked({std::move(name), from, to, arity, std::move(bottom), {}, std::move(offsets), from.layers()})) {}
+
+Map::State ExtrudedMap::checked(State state) {
+  if (state.from.base() == nullptr)
+    fail("map '{}' has offsets, so it must be from an ExtrudedSet, which '{}' is not", state.name, state.from.name());
+  std::vector<std::int32_t> first = state.offsets;
+  world().broadcast(first);
+  world().fail_together([&] {
+    if (std::ssize(state.offsets) != state.arity)
+      fail("map '{}' has the arity {}, but {} offsets", state.name, state.arity, state.offsets.size());
+    if (state.offsets != first) fail("map '{}' needs the same offsets on all ranks", state.name);
+  });
+  return state;
 }
 
 MapEntry Map::operator[](int index) const {

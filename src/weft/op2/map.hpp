@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/op2/map_row.hpp>
 #include <weft/op2/set.hpp>
 
 #include <cstdint>
@@ -22,11 +23,27 @@ class Map {
   const Set& from() const { return state_->from; }
   const Set& to() const { return state_->to; }
   int arity() const { return state_->arity; }
-  std::span<const std::int32_t> values() const { return state_->values; }
-  std::span<const std::int32_t> row(std::int32_t element) const { return rows(element, element + 1); }
-  std::span<const std::int32_t> rows(std::int32_t begin, std::int32_t end) const {
-    return {values().data() + start(begin), values().data() + start(end)};
+  MapRow row(std::int32_t element) const {
+    if (!is_extruded()) return stored_rows(element, element + 1);
+    const std::int32_t column = element / state_->layers;
+    return {stored_rows(column, column + 1), offsets().data(), element % state_->layers};
   }
+
+  /// All rows in turn. Throws for an ExtrudedMap, which does not hold them.
+  std::span<const std::int32_t> values() const;
+
+  /// What it holds: all rows, or for an ExtrudedMap those of the bottom layer.
+  std::span<const std::int32_t> stored() const { return state_->values; }
+  std::span<const std::int32_t> stored_rows(std::int32_t begin, std::int32_t end) const {
+    return {stored().data() + start(begin), stored().data() + start(end)};
+  }
+
+  /// What each entry of a row gains with each layer; none unless this is an ExtrudedMap.
+  std::span<const std::int32_t> offsets() const { return state_->offsets; }
+  bool is_extruded() const { return !state_->offsets.empty(); }
+
+  /// The same map with all its rows stored. Collective.
+  Map expanded() const;
 
   /// Where each row starts in values(), for the Map behind a RaggedMap, whose arity is its longest row's. Else null.
   const std::int64_t* starts() const { return state_->starts.empty() ? nullptr : state_->starts.data(); }
@@ -43,6 +60,7 @@ class Map {
   bool operator==(const Map&) const = default;
 
  private:
+  friend class ExtrudedMap;
   friend class RaggedMap;
   struct State {
     std::string name;
@@ -50,6 +68,8 @@ class Map {
     int arity;
     std::vector<std::int32_t> values;
     std::vector<std::int64_t> starts;
+    std::vector<std::int32_t> offsets;
+    int layers = 1;  // that each stored row stands for
     std::int32_t core_size = 0;
     std::uint64_t serial = 0;
   };
@@ -64,6 +84,18 @@ struct MapEntry {
   int index;
 };
 
+/// A map from an ExtrudedSet that stores one row for each column. Entry k of layer l is that of the bottom layer plus
+/// `l * offsets[k]`. Loops move the data of entries with the offset 1 as whole vectors.
+class ExtrudedMap : public Map {
+ public:
+  /// `bottom` has shape (columns, arity), and `offsets` is the same on all ranks. Collective.
+  ExtrudedMap(const Set& from, const Set& to, int arity, std::vector<std::int32_t> bottom,
+              std::vector<std::int32_t> offsets, std::string name = "map");
+
+ private:
+  static State checked(State state);
+};
+
 /// A map of variable arity. Loops reach it by whole rows.
 class RaggedMap {
  public:
@@ -73,7 +105,7 @@ class RaggedMap {
 
   const Set& from() const { return rows_.from(); }
   const Set& to() const { return rows_.to(); }
-  std::span<const std::int32_t> row(std::int32_t element) const { return rows_.row(element); }
+  std::span<const std::int32_t> row(std::int32_t element) const { return rows_.stored_rows(element, element + 1); }
 
   /// As descriptors hold it.
   const Map& rows() const { return rows_; }

@@ -163,6 +163,8 @@ Partition::Partition(const std::vector<Map>& maps, const std::vector<RaggedMap>&
 
   std::int64_t elements = 0;
   const auto number_of = [&](const Set& set) {
+    if (set.base() != nullptr)
+      fail("a partition would tear the columns of '{}' apart; partition its base, and then extrude", set.name());
     if (std::ranges::count(state.original_sets, set) == 0) {
       state.original_sets.push_back(set);
       elements += set.global_size();

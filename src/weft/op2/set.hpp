@@ -30,14 +30,29 @@ class Set {
   std::span<const Owner> ghosts() const;
   const Halo& halo() const;
 
+  /// What an ExtrudedSet stands on. Null for any other set, which counts as one layer.
+  const Set* base() const;
+  const int& layers() const;
+
   /// A number that nothing else in this run has.
   std::uint64_t serial() const;
 
   bool operator==(const Set&) const = default;
 
+ protected:
+  Set(const Set& base, int layers, std::string name);
+
  private:
   struct State;
+  static State make_state(std::int32_t size, std::vector<Owner> ghosts, std::string name);
   std::shared_ptr<const State> state_;
+};
+
+/// A column over each element of a base set, on the same rank. Layer l of column c is element `c * layers + l`.
+class ExtrudedSet : public Set {
+ public:
+  /// Collective.
+  ExtrudedSet(const Set& base, int layers, std::string name = "set") : Set(base, layers, std::move(name)) {}
 };
 
 /// The owned elements of a set that a loop visits.
@@ -47,14 +62,23 @@ class Subset {
   Subset(Set set) : set_(std::move(set)) {}
   /// Those listed, each once and in increasing order whatever the list's. Collective.
   Subset(const Set& set, std::vector<std::int32_t> elements);
+  /// The layers from `first_layer` up to but not including `end_layer` in some columns of an ExtrudedSet. Collective.
+  Subset(const Set& set, const Subset& columns, int first_layer, int end_layer);
 
   const Set& set() const { return set_; }
-  std::int32_t size() const { return list_ ? static_cast<std::int32_t>(list_->elements.size()) : set_.size(); }
+  std::int32_t size() const {
+    return list_ ? static_cast<std::int32_t>(list_->elements.size()) * list_->run_length : set_.size();
+  }
   std::int64_t global_size() const { return list_ ? list_->global_size : set_.global_size(); }
-  std::int32_t operator[](std::int32_t position) const { return list_ ? list_->elements[position] : position; }
+  std::int32_t operator[](std::int32_t position) const {
+    if (!list_) return position;
+    const int length = list_->run_length;
+    return length == 1 ? list_->elements[position] : list_->elements[position / length] + position % length;
+  }
 
-  /// The list of elements, or null for the whole set.
+  /// Null for the whole set. Otherwise the first element of each run up a column; other subsets have runs of one.
   const std::vector<std::int32_t>* elements() const { return list_ ? &list_->elements : nullptr; }
+  const int& run_length() const { return list_ ? list_->run_length : set_.layers(); }
 
   /// That of the set, if this is all of it.
   std::uint64_t serial() const { return list_ ? list_->serial : set_.serial(); }
@@ -64,6 +88,7 @@ class Subset {
     std::vector<std::int32_t> elements;
     std::int64_t global_size;
     std::uint64_t serial;
+    int run_length = 1;
   };
   Set set_;
   std::shared_ptr<const List> list_;

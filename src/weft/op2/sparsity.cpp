@@ -114,7 +114,16 @@ Sparsity::Sparsity(std::vector<MapPair> couplings) {
          pair.columns.name(), rows.name(), columns.name());
   }
   const auto state = std::make_shared<State>(State{std::move(couplings)});
-  world().fail_together([&] { state->local = make_local_pattern(state->couplings); });
+  {
+    // Beside a matrix, all the rows of an extruded map take little room, and they are not kept.
+    std::vector<MapPair> expanded = state->couplings;
+    for (MapPair& pair : expanded) {
+      const bool is_square = pair.rows == pair.columns;
+      pair.rows = pair.rows.expanded();
+      pair.columns = is_square ? pair.rows : pair.columns.expanded();
+    }
+    world().fail_together([&] { state->local = make_local_pattern(expanded); });
+  }
   if (world().size() > 1) {
     distribute(*state, rows, columns);
   } else {

@@ -33,7 +33,7 @@ double bytes_moved(const op2::Loop& loop) {
   std::map<const void*, double> arrays;  // each counts once, however many arguments reach it
   const double share = loop.elements.size() / std::max(1.0, 1.0 * loop.elements.set().size());
   for (const op2::Arg& arg : loop.args) {
-    if (arg.map) arrays[arg.map->values().data()] = arg.map->values().size_bytes();
+    if (arg.map) arrays[arg.map->stored().data()] = arg.map->stored().size_bytes();
     if (arg.matrix) {
       const op2::Sparsity::State& pattern = arg.matrix->sparsity().state();
       const std::size_t blocks = pattern.diagonal.values.size() + pattern.off_diagonal.values.size();

@@ -7,7 +7,7 @@
 
 namespace weft::tiling {
 
-/// Coarsens a map. `targets(range, visit)` calls `visit` with spans of what a range of positions reaches.
+/// Coarsens a map. `targets(range, visit)` calls `visit` with lists of what a range of positions reaches.
 template <class Targets>
 BlockMap make_block_map(const Blocking& from, const Blocking& to, const Targets& targets) {
   const int shift = std::countr_zero(static_cast<unsigned>(to.grain));
@@ -18,7 +18,7 @@ BlockMap make_block_map(const Blocking& from, const Blocking& to, const Targets&
     const std::int32_t begin = block * from.grain;
     const Range range{begin, begin + std::min(from.grain, from.owned - begin)};
     const auto for_each_target = [&](const auto& visit) {
-      targets(range, [&](std::span<const std::int32_t> elements) {
+      targets(range, [&](const auto& elements) {
         for (const std::int32_t element : elements) visit((element < owned ? element : element + padding) >> shift);
       });
     };

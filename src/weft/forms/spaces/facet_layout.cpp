@@ -67,7 +67,8 @@ FacetLayout make_facet_layout(const Mesh& mesh, const Layout& layout) {
       const int block = facets.blocks[k++ % 2];
       const op2::Map& nodes = layout.cell_nodes[block];
       const std::int32_t ghost = cell - first_cells.back();
-      next = std::copy_n(ghost < 0 ? nodes.row(cell - first_cells[block]).data() : &remote_rows[ghost * width],
+      next = std::copy_n(ghost < 0 ? &nodes.stored()[std::size_t{1} * (cell - first_cells[block]) * nodes.arity()]
+                                   : &remote_rows[ghost * width],
                          nodes.arity(), next);
     }
     result.facet_nodes.emplace_back(facets.cells.from(), result.cell_nodes[0].to(), arity, std::move(rows),

@@ -82,7 +82,7 @@ class Sampler {
   };
   struct Hit {
     double* sample;
-    const std::int32_t* nodes;
+    op2::MapRow nodes;
   };
 
   Place place(std::span<const double> position) const {
@@ -138,8 +138,8 @@ class Sampler {
     return is_near;
   }
 
-  void cover_cell(const ReferenceElement& element, std::span<const std::int32_t> nodes,
-                  const meshing::CellShapes& shapes, std::int32_t cell) {
+  void cover_cell(const ReferenceElement& element, const op2::MapRow& nodes, const meshing::CellShapes& shapes,
+                  std::int32_t cell) {
     const Window window = window_on(shapes.box(cell), 0, {0, raster_.columns(), 0, raster_.rows()});
     const meshing::CellShape shape(shapes, cell);
     const bool tries_all = shapes.element().is_affine() || window.width() * window.height() < 200;
@@ -153,7 +153,7 @@ class Sampler {
         if (!found) continue;
         const Point& point = found->reference;
         if (!std::ranges::all_of(facets, [&](const auto& distance) { return distance(point) >= -slack; })) continue;
-        hits_.push_back({&sample(column, row), nodes.data()});
+        hits_.push_back({&sample(column, row), nodes});
         reference_points_.insert(reference_points_.end(), {point[0], point[1]});
         if (hits_.size() == 1024) evaluate_hits(element);
       }

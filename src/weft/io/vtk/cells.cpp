@@ -43,7 +43,7 @@ std::vector<std::vector<double>> central_derivatives(const ReferenceElement& ele
 }
 
 // The vertices alone would not tell, as a thin curved cell can bend past them.
-bool is_inside_out(const NodalGrid& grid, std::span<const std::int32_t> nodes,
+bool is_inside_out(const NodalGrid& grid, const op2::MapRow& nodes,
                    const std::vector<std::vector<double>>& derivatives) {
   std::array<Point, 3> tangents{};
   const auto origin = grid.position(nodes[0]);
@@ -67,7 +67,7 @@ void append_block(const NodalGrid& grid, int block, VtkCells& cells) {
   const bool fills_space = dimension(type) == grid.mesh().geometric_dimension();
   const op2::Map& cell_nodes = grid.cell_nodes(block);
   const std::int32_t count = cell_nodes.from().size();
-  cells.connectivity.reserve(cells.connectivity.size() + cell_nodes.values().size());
+  cells.connectivity.reserve(cells.connectivity.size() + std::size_t{1} * count * cell_nodes.arity());
   cells.offsets.reserve(cells.offsets.size() + count);
   cells.types.insert(cells.types.end(), count, vtk_type(type, grid.degree()));
   for (std::int32_t cell = 0; cell < count; ++cell) {

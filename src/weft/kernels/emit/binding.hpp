@@ -11,11 +11,19 @@
 // compiled function is given; distinct positions never overlap in memory.
 namespace weft::kernels {
 
+/// What each entry of an extruded map gains with each layer.
+struct LayerOffsets {
+  int pointer;
+  std::vector<int> values;
+  auto operator<=>(const LayerOffsets&) const = default;
+};
+
 struct MapBinding {
   int pointer;
   int arity;
   std::optional<int> entry;   ///< none for the whole row
   std::optional<int> starts;  ///< pointer to where each row starts, if rows that the loop skips have other lengths
+  std::optional<LayerOffsets> offsets;  ///< if it has a row for each column of the loop's set
   auto operator<=>(const MapBinding&) const = default;
 };
 
@@ -49,7 +57,9 @@ using Binding = std::variant<GlobalBinding, DatBinding, MatBinding>;
 
 struct Bindings {
   std::vector<Binding> parameters;
-  std::optional<int> subset;  ///< pointer to the elements to visit, if not all
+  std::optional<int> subset;      ///< pointer to the elements to visit, if not all
+  std::optional<int> run_length;  ///< pointer to how many consecutive elements each of those stands for, if not one
+  std::optional<int> layers;      ///< pointer to the height of the set's columns, if a map has offsets
   auto operator<=>(const Bindings&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include <weft/kernels/cost.hpp>
 #include <weft/kernels/emit/body.hpp>
+#include <weft/kernels/emit/columns.hpp>
 #include <weft/kernels/emit/transfers.hpp>
 #include <weft/kernels/emit/values.hpp>
 
@@ -57,6 +58,7 @@ void name_elements(const Transfers& to, const char* first) {
         to.all_lanes ? fmt::format("{} + {}", first, lane) : fmt::format("count > {1} ? {0} + {1} : {0}", first, lane);
     to.code.line("const long e{} = {};", lane, to.element_at(position));
   }
+  emit_runs(to, first);
 }
 
 void compute(const Transfers& to) {
@@ -132,7 +134,8 @@ EmittedLoop emit_loop(const std::string& name, const Kernel& kernel, const Bindi
   emit_input_arrays(any);
   if (deserves_second_copy(kernel, bindings)) emit_whole_vectors({code, frame, kernel, bindings, true});
   emit_any_vectors(any);
-  return {frame.function(name, code), frame.scratch_bytes(), frame.table_values()};
+  const bool has_runs = bindings.layers || bindings.run_length;
+  return {(has_runs ? column_prelude() : "") + frame.function(name, code), frame.scratch_bytes(), frame.table_values()};
 }
 
 }  // namespace weft::kernels

@@ -1,5 +1,6 @@
 #include <weft/kernels/emit/transfers.hpp>
 
+#include <weft/kernels/emit/columns.hpp>
 #include <weft/kernels/emit/shuffles.hpp>
 #include <weft/kernels/emit/usage.hpp>
 #include <weft/kernels/emit/values.hpp>
@@ -31,7 +32,8 @@ void gather(const Transfers& to, int argument, const DatBinding& dat, const Usag
   if (to.is_contiguous(dat)) {
     return to.code.line("in{}[0] = *(const {}{}*)({});", argument, c_name(type), lanes, to.row_of(dat, type, "e0"));
   }
-  for (const Run& run : runs_of(usage, dat.dim)) {
+  const Usage scattered = gather_runs(to, argument, dat, usage);
+  for (const Run& run : runs_of(scattered, dat.dim)) {
     // Each trip is a few dozen shuffles, which are slow to compile.
     constexpr int most_unrolled_trips = 12;
     open_loop(to.code, "k", run, run.end - run.begin <= most_unrolled_trips);

@@ -55,7 +55,7 @@ void emit_prefetches(const Transfers& to, const std::string& part, int parts) {
   Targets targets;
   for (std::size_t k = 0; k < to.kernel.parameters.size(); ++k) {
     const auto* dat = std::get_if<DatBinding>(&to.bindings.parameters[k]);
-    if (dat == nullptr || !dat->map || dat->map->starts || dat->map->entry) continue;
+    if (dat == nullptr || !dat->map || dat->map->starts || dat->map->entry || dat->map->offsets) continue;
     targets[*dat->map].insert(fmt::format(
         "{} + target * {}", to.frame.pointer(dat->pointer, c_name(to.kernel.parameters[k].type)), dat->dim));
   }

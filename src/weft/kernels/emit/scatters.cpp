@@ -1,5 +1,6 @@
 #include <weft/kernels/emit/transfers.hpp>
 
+#include <weft/kernels/emit/columns.hpp>
 #include <weft/kernels/emit/shuffles.hpp>
 #include <weft/kernels/emit/usage.hpp>
 #include <weft/kernels/emit/values.hpp>
@@ -69,7 +70,9 @@ void scatter_piece(const Transfers& to, int argument, const DatBinding& dat, int
   }
 }
 
-void scatter_dat(const Transfers& to, int argument, const DatBinding& dat, const Usage& usage) {
+void scatter_dat(const Transfers& to, int argument, const DatBinding& dat, const Usage& all) {
+  const Usage usage = to.is_contiguous(dat) ? all : scatter_runs(to, argument, dat, all);
+  if (used_count(usage) == 0) return;
   if (!to.all_lanes || compares(to.kernel.parameters[argument].access)) {
     open_lane_loop(to);
     scatter_lane(to, argument, dat, "out", "e", usage);

@@ -23,9 +23,16 @@ struct Transfers {
   std::string target_of(const std::optional<MapBinding>& map, const std::string& element,
                         const std::string& index = "k") const;
 
+  /// The same for one of the rows that a map stores, which are by column if it is extruded.
+  std::string stored_target_of(const MapBinding& map, const std::string& row, const std::string& index = "k") const;
+
   /// A pointer to the values of that target.
   std::string row_of(const DatBinding& dat, ScalarType type, const std::string& element,
                      const std::string& index = "k") const;
+
+  /// The values behind those pointers of the bindings.
+  std::string layer_count() const;
+  std::string run_length() const;
 
   /// Whether a vector of this parameter is one piece of memory.
   bool is_contiguous(const DatBinding& dat) const { return all_lanes && dat.dim == 1 && !dat.map && !bindings.subset; }

@@ -39,7 +39,9 @@ std::int32_t core_size(const Loop& loop) {
     if (arg.storage && arg.map) limit = std::min(limit, arg.map->core_size());
   }
   const std::vector<std::int32_t>* list = loop.elements.elements();
-  return list == nullptr ? limit : static_cast<std::int32_t>(std::ranges::lower_bound(*list, limit) - list->begin());
+  if (list == nullptr) return limit;
+  const int length = loop.elements.run_length();
+  return static_cast<std::int32_t>(std::ranges::lower_bound(*list, limit - (length - 1)) - list->begin()) * length;
 }
 
 // The end of the loops from `first` on that do not read a Global into which one of them reduces.

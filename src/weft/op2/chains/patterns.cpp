@@ -18,10 +18,17 @@ double row_bytes(const Mat& matrix) {
 tiling::BlockMap coarsened(const Subset& elements, const Map* map, int grain, const tiling::Blocking& to) {
   const std::vector<std::int32_t>* list = elements.elements();
   return tiling::make_block_map({elements.size(), 0, grain}, to, [&](tiling::Range range, const auto& visit) {
-    if (list == nullptr) return visit(map->rows(range.begin, range.end));
+    if (elements.set().base() != nullptr) {
+      for (std::int32_t position = range.begin; position < range.end; ++position) {
+        const std::int32_t element = elements[position];
+        visit(map != nullptr ? map->row(element) : MapRow({&element, 1}));
+      }
+      return;
+    }
+    if (list == nullptr) return visit(map->stored_rows(range.begin, range.end));
     const std::span<const std::int32_t> members(list->data() + range.begin, list->data() + range.end);
     if (map == nullptr) return visit(members);
-    for (const std::int32_t element : members) visit(map->row(element));
+    for (const std::int32_t element : members) visit(map->stored_rows(element, element + 1));
   });
 }
 
@@ -97,7 +104,7 @@ tiling::LoopPattern Patterns::pattern_of(const Call& call, const Exchange& excha
     if (!arg.map) continue;
     const auto [known, is_new] = map_arrays_.emplace(arg.map->serial(), arrays_.size());
     if (is_new)
-      arrays_.push_back({pattern.set, 1.0 * arg.map->values().size_bytes() / std::max(1, elements.set().size())});
+      arrays_.push_back({pattern.set, 1.0 * arg.map->stored().size_bytes() / std::max(1, elements.set().size())});
     touch(known->second, pattern.subset, Access::read);
   }
   for (const auto& [data, access] : exchange.openings) {
