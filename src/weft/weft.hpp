@@ -4,6 +4,7 @@
 #include <weft/base/progress.hpp>
 #include <weft/forms/assembly/assemble.hpp>
 #include <weft/forms/assembly/dirichlet_bc.hpp>
+#include <weft/forms/assembly/extruded_mesh.hpp>
 #include <weft/forms/assembly/form_operator.hpp>
 #include <weft/forms/assembly/mesh_motion.hpp>
 #include <weft/forms/language/calculus.hpp>

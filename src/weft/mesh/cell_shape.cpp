@@ -15,6 +15,11 @@ CellShapes::CellShapes(const GeometryElement& element, Points points, std::optio
   std::iota(columns_.begin(), columns_.end(), 0);
 }
 
+CellShapes::CellShapes(const GeometryElement& element, Points points, const op2::Map& rows)
+    : CellShapes(element, points, rows.stored()) {
+  if (rows.is_extruded()) extruded_ = &rows;
+}
+
 CellShapes CellShapes::from_vertices(CellType type, Points points, std::span<const std::int32_t> vertices) {
   CellShapes shapes(GeometryElement::get(type, 1), points, vertices);
   for (std::uint8_t corner = 0; const int node : shapes.element().vertex_nodes()) shapes.columns_[node] = corner++;
@@ -45,9 +50,8 @@ void CellShapes::append_nodes(std::size_t cell, std::vector<double>& coordinates
 
 CellShapes shapes_of(const Mesh& mesh, int block, std::span<const double> coordinates) {
   const CellBlock& cells = mesh.blocks()[block];
-  return {GeometryElement::get(cells.type, mesh.geometry_degree()),
-          {mesh.geometric_dimension(), coordinates},
-          cells.nodes.values()};
+  return {
+      GeometryElement::get(cells.type, mesh.geometry_degree()), {mesh.geometric_dimension(), coordinates}, cells.nodes};
 }
 
 CellShape::CellShape(const CellShapes& shapes, std::size_t cell)

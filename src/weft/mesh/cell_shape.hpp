@@ -15,14 +15,21 @@ class CellShapes {
   /// `rows` lists each cell's nodes among the points. Without it, each cell has the next points in turn.
   CellShapes(const GeometryElement& element, Points points, std::optional<std::span<const std::int32_t>> rows = {});
 
+  /// The same for the rows of a map, which must outlive this.
+  CellShapes(const GeometryElement& element, Points points, const op2::Map& rows);
+
   /// Straight cells, by the rows of their vertices.
   static CellShapes from_vertices(CellType type, Points points, std::span<const std::int32_t> vertices);
 
   const GeometryElement& element() const { return *element_; }
   const Points& points() const { return points_; }
-  std::int32_t size() const { return static_cast<std::int32_t>((rows_ ? rows_->size() : points_.size()) / arity_); }
+  std::int32_t size() const {
+    if (extruded_ != nullptr) return extruded_->from().size();
+    return static_cast<std::int32_t>((rows_ ? rows_->size() : points_.size()) / arity_);
+  }
 
   Point node(std::size_t cell, int k) const {
+    if (extruded_ != nullptr) return points_[extruded_->row(static_cast<std::int32_t>(cell))[k]];
     return points_[rows_ ? (*rows_)[cell * arity_ + columns_[k]] : cell * arity_ + k];
   }
   Point vertex(std::size_t cell, int corner) const { return node(cell, element_->vertex_nodes()[corner]); }
@@ -44,6 +51,7 @@ class CellShapes {
   const GeometryElement* element_;
   Points points_;
   std::optional<std::span<const std::int32_t>> rows_;
+  const op2::Map* extruded_ = nullptr;  // in place of those rows
   int arity_;
   std::array<std::uint8_t, max_geometry_nodes> columns_;  // of the nodes in a row
 };

@@ -1,6 +1,8 @@
 // The members of Mesh that pair the cells on the two sides of each interior facet.
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/mesh/extruded_facets.hpp>
+#include <weft/mesh/groups.hpp>
 #include <weft/mesh/mesh_state.hpp>
 #include <weft/mesh/number_index.hpp>
 #include <weft/mesh/routing.hpp>
@@ -212,22 +214,37 @@ std::vector<InteriorFacetGroup> select_facets(const Mesh& mesh, const std::optio
   return groups;
 }
 
+std::vector<InteriorFacetGroup> select_over_base(const Mesh& mesh, const std::optional<Tags>& tags,
+                                                 const std::optional<Tags>& plus_cells, FacetKind kind) {
+  std::vector<InteriorFacetGroup> groups;
+  if (kind == FacetKind::horizontal || (kind == FacetKind::any && !tags)) groups = meshing::floors_over(mesh, tags);
+  if (plus_cells && !groups.empty())
+    fail("plus_side cannot choose a side of a horizontal facet, whose cells are in the same groups; '+' is the lower");
+  if (kind == FacetKind::horizontal) return groups;
+  const auto below = tags ? std::optional(meshing::interior_tags_below(mesh, *tags)) : std::nullopt;
+  std::ranges::copy(meshing::walls_over(mesh, mesh.base()->interior_facets(below, plus_cells)),
+                    std::back_inserter(groups));
+  return groups;
+}
+
 }  // namespace
 
-const std::vector<InteriorFacets>& Mesh::interior_facets() const { return paired_cells(*this).pairings; }
+const std::vector<InteriorFacets>& Mesh::interior_facets() const {
+  if (base() == nullptr) return paired_cells(*this).pairings;
+  return cache().get<std::vector<InteriorFacets>>("", [&] { return meshing::extruded_pairings(*this); });
+}
 
 const std::vector<InteriorFacetGroup>& Mesh::interior_facets(const std::optional<Tags>& tags,
-                                                             const std::optional<Tags>& plus_cells) const {
-  if (!tags && !plus_cells) return paired_cells(*this).groups;
-  std::string key;
-  for (const std::optional<Tags>& groups : {tags, plus_cells}) {
-    for (const Tag& tag : groups ? groups->list : std::vector<Tag>()) {
-      const auto* name = std::get_if<std::string>(&tag.value);
-      key += name != nullptr ? fmt::format("{}:{}", name->size(), *name) : fmt::format("{},", std::get<int>(tag.value));
-    }
-    key += groups ? ";" : "-";
-  }
-  return cache().get<std::vector<InteriorFacetGroup>>(key, [&] { return select_facets(*this, tags, plus_cells); });
+                                                             const std::optional<Tags>& plus_cells,
+                                                             FacetKind kind) const {
+  meshing::require_facet_kind(*this, kind);
+  if (kind > FacetKind::horizontal) fail("the bottom and the top hold no interior facets");
+  if (base() == nullptr && !tags && !plus_cells) return paired_cells(*this).groups;
+  const std::string key =
+      meshing::key_of_tags(tags) + meshing::key_of_tags(plus_cells) + std::to_string(static_cast<int>(kind));
+  return cache().get<std::vector<InteriorFacetGroup>>(key, [&] {
+    return base() != nullptr ? select_over_base(*this, tags, plus_cells, kind) : select_facets(*this, tags, plus_cells);
+  });
 }
 
 }  // namespace weft

@@ -29,7 +29,8 @@ struct Candidate {
 class Locator {
  public:
   /// Collective.
-  Locator(const Mesh& mesh, MeshState& state) : state_(state), coordinates_(mesh.coordinates().read_with_ghosts()) {
+  Locator(const Mesh& mesh, MeshState& state)
+      : mesh_(mesh), state_(state), coordinates_(mesh.coordinates().read_with_ghosts()) {
     for (int block = 0; block < std::ssize(mesh.blocks()); ++block)
       blocks_.push_back(shapes_of(mesh, block, coordinates_));
     const std::uint64_t version = state.coordinates.version();
@@ -43,7 +44,7 @@ class Locator {
       state_.tree->search(block, point, [&](std::int32_t cell) {
         auto candidate = try_cell(blocks_[block], cell, point);
         if (!candidate) return;
-        candidate->number = state_.cell_numbers[block][cell];
+        candidate->number = mesh_.cell_number(block, cell);
         candidate->place.block = block;
         candidate->place.cell = cell;
         best = std::min(best, *candidate);
@@ -72,6 +73,7 @@ class Locator {
     return candidate;
   }
 
+  const Mesh& mesh_;
   const MeshState& state_;
   op2::View<const double> coordinates_;
   std::vector<CellShapes> blocks_;

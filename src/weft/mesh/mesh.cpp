@@ -1,6 +1,7 @@
 #include <weft/mesh/mesh.hpp>
 
 #include <weft/base/fail.hpp>
+#include <weft/mesh/extrusion.hpp>
 #include <weft/mesh/geometry_nodes.hpp>
 #include <weft/mesh/mesh_state.hpp>
 #include <weft/mesh/numbering.hpp>
@@ -18,19 +19,39 @@ int Mesh::geometry_degree() const { return state_->geometry_degree; }
 bool Mesh::is_periodic() const { return state_->is_periodic; }
 const op2::Set& Mesh::vertices() const { return blocks().front().vertices.to(); }
 const op2::Dat<double>& Mesh::coordinates() const { return state_->coordinates; }
-std::span<const std::int64_t> Mesh::vertex_numbers() const { return state_->vertex_numbers; }
+const Mesh* Mesh::base() const { return state_->extrusion ? &state_->extrusion->base : nullptr; }
+int Mesh::layers() const { return state_->extrusion ? state_->extrusion->layers : 1; }
 std::span<const GroupLabel> Mesh::cell_tags() const { return state_->labels.cells; }
 std::span<const GroupLabel> Mesh::facet_tags() const { return state_->labels.facets; }
-meshing::Topology Mesh::topology() const { return state_->topology(); }
 Cache& Mesh::cache() const { return state_->cache; }
 
 bool Mesh::is_affine() const {
   return geometry_degree() == 1 && std::ranges::all_of(blocks(), is_simplex, &CellBlock::type);
 }
 
+meshing::Topology Mesh::topology() const {
+  if (base() != nullptr) fail("an extruded mesh does not store the vertices of each cell; slice() lists them");
+  return state_->topology();
+}
+
+std::span<const std::int64_t> Mesh::vertex_numbers() const {
+  std::vector<std::int64_t>& numbers = state_->vertex_numbers;
+  if (state_->extrusion && numbers.empty())
+    numbers = meshing::extruded_numbers(base()->vertex_numbers(), state_->extrusion->vertex_step, layers() + 1);
+  return numbers;
+}
+
+std::int64_t Mesh::cell_number(int block, std::int32_t cell) const {
+  if (base() == nullptr) return cell_numbers(block)[cell];
+  return base()->cell_number(block, cell / layers()) + cell % layers() * state_->extrusion->cell_step;
+}
+
 std::span<const std::int64_t> Mesh::cell_numbers(int block) const {
   if (block < 0 || block >= std::ssize(blocks())) fail("there is no block {} in a mesh of {}", block, blocks().size());
-  return state_->cell_numbers[block];
+  std::vector<std::int64_t>& numbers = state_->cell_numbers[block];
+  if (state_->extrusion && numbers.empty())
+    numbers = meshing::extruded_numbers(base()->cell_numbers(block), state_->extrusion->cell_step, layers());
+  return numbers;
 }
 
 const Entities& Mesh::entities(int dim) const {
@@ -39,7 +60,9 @@ const Entities& Mesh::entities(int dim) const {
   }
   std::optional<Entities>& kept = state_->entities[dim];
   if (kept) return *kept;
-  if (dim > 0) return kept.emplace(meshing::number_entities(*state_, dim));
+  if (dim > 0)
+    return kept.emplace(base() != nullptr ? meshing::extruded_entities(*this, dim)
+                                          : meshing::number_entities(*state_, dim));
   kept = Entities{vertices()};
   for (const CellBlock& block : blocks()) kept->from_cells.push_back(block.vertices);
   return *kept;

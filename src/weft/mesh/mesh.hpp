@@ -47,6 +47,9 @@ struct FacetGroup {
   op2::Subset cells;
 };
 
+/// Some of the facets of an extruded mesh. The horizontal ones on its boundary are the bottom and the top.
+enum class FacetKind : std::uint8_t { any, vertical, horizontal, bottom, top };
+
 /// A facet of a reference cell, and the symmetry by which its vertices are listed.
 struct FacetView {
   int facet = 0, symmetry = 0;
@@ -68,8 +71,9 @@ struct InteriorFacets {
   /// lower input number is first.
   op2::Map cells;
   /// Which of the two may have another symmetry than the first. It is never a simplex, unless both are and neither
-  /// does.
+  /// does. It is -1 where extruded cells always agree.
   int turned_side;
+  FacetKind kind = FacetKind::any;  ///< vertical or horizontal, if the mesh is extruded
 };
 
 struct PointInCell {
@@ -115,6 +119,10 @@ class Mesh {
   /// Whether some cells are neighbours although they lie apart.
   bool is_periodic() const;
 
+  /// What an ExtrudedMesh stands on. Null for any other mesh, which counts as one layer.
+  const Mesh* base() const;
+  int layers() const;
+
   /// The same types in the same order on all ranks, even where a block is empty.
   std::span<const CellBlock> blocks() const;
   const op2::Set& vertices() const;
@@ -125,6 +133,8 @@ class Mesh {
   /// The numbers from the input, which may have gaps and do not depend on the partition. Ghosts are included.
   std::span<const std::int64_t> vertex_numbers() const;
   std::span<const std::int64_t> cell_numbers(int block) const;
+  /// One of those, for which an extruded mesh need not make the list.
+  std::int64_t cell_number(int block, std::int32_t cell) const;
 
   /// The groups of the whole mesh, by increasing number.
   std::span<const GroupLabel> cell_tags() const;
@@ -145,19 +155,28 @@ class Mesh {
   /// Throws if a group holds interior facets.
   const std::vector<FacetGroup>& exterior_facets(const Tags& tags) const;
 
-  /// Interior facets appear from both sides. Unless a group is so named, "on_boundary" means all exterior facets.
+  /// Those of one kind. For the bottom and the top, the tags are those of the columns' cells.
+  const std::vector<FacetGroup>& exterior_facets(const std::optional<Tags>& tags, FacetKind kind) const;
+
+  /// Interior facets appear from both sides. Unless a group is so named, "on_boundary" means all exterior facets, and
+  /// "sides" the vertical ones of an extruded mesh.
   const std::vector<FacetGroup>& facets(const Tags& tags) const;
 
-  /// One for each pair of blocks whose cells meet.
+  /// One for each pair of blocks whose cells meet. An extruded mesh has separate ones for its horizontal facets.
   const std::vector<InteriorFacets>& interior_facets() const;
 
   /// Whether a periodic mesh is joined by a rotation or a reflection, across which vectors change their components.
   bool has_turning_seam() const;
 
+  /// Whether the mesh is extruded, and as it is now only the last coordinate changes up a column, and grows.
+  bool is_upright() const;
+
   /// Those in some groups, or all, with the '+' side among `plus_cells` if those are given. Throws if a group holds
-  /// exterior facets, or if not exactly one side of a facet is among those cells.
+  /// exterior facets, or if not exactly one side of a facet is among those cells. For horizontal facets alone, the tags
+  /// are those of the columns' cells.
   const std::vector<InteriorFacetGroup>& interior_facets(const std::optional<Tags>& tags,
-                                                         const std::optional<Tags>& plus_cells) const;
+                                                         const std::optional<Tags>& plus_cells,
+                                                         FacetKind kind = FacetKind::any) const;
 
   /// Finds a point that all ranks give. Exactly one rank gets a cell, chosen independently of the partition; none does
   /// if the point is outside.
@@ -170,7 +189,7 @@ class Mesh {
   /// rank, and every rank lists every block and group. Cells and vertices keep their local order.
   MeshArrays slice() const;
 
-  /// This rank's cells, for Weft's own algorithms. Not collective.
+  /// This rank's cells, for Weft's own algorithms; an extruded mesh has none stored. Not collective.
   meshing::Topology topology() const;
 
   /// Where higher layers keep what they derive from this mesh. Not collective.
@@ -179,7 +198,9 @@ class Mesh {
   bool operator==(const Mesh&) const = default;
 
  private:
-  friend Mesh refine(const Mesh& mesh);
+  friend struct meshing::MeshState;
+  explicit Mesh(std::shared_ptr<meshing::MeshState> state) : state_(std::move(state)) {}
+
   std::shared_ptr<meshing::MeshState> state_;
 };
 

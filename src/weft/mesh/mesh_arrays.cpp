@@ -1,6 +1,7 @@
 // The members of Mesh that take and give plain arrays.
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/mesh/extrusion.hpp>
 #include <weft/mesh/input_checks.hpp>
 #include <weft/mesh/marking.hpp>
 #include <weft/mesh/matching.hpp>
@@ -120,6 +121,7 @@ Mesh Mesh::from_slices(MeshArrays slice) {
 }
 
 MeshArrays Mesh::slice() const {
+  if (base() != nullptr) return MeshState::handle_to(written_out(*this, *state_)).slice();
   MeshArrays slice{.geometric_dimension = geometric_dimension(),
                    .vertex_numbers = {vertex_numbers().begin(), vertex_numbers().begin() + vertices().size()},
                    .geometry_degree = geometry_degree(),

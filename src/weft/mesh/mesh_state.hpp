@@ -17,11 +17,21 @@ namespace weft::meshing {
 struct Selection {
   std::set<int> groups;
   bool boundary = false;
+  bool sides = false;  ///< of an extruded mesh
   auto operator<=>(const Selection&) const = default;
 };
 
-/// What lies behind a Mesh.
+struct Extrusion {
+  Mesh base;
+  int layers;
+  std::int64_t vertex_step, cell_step;  ///< from the input numbers of one layer to those of the next
+};
+
+/// What lies behind a Mesh. An extruded one has no shifts and marks, and lists its input numbers on first use.
 struct MeshState {
+  static MeshState& of(const Mesh& mesh) { return *mesh.state_; }
+  static Mesh handle_to(MeshState state) { return Mesh(std::make_shared<MeshState>(std::move(state))); }
+
   Topology topology() const {
     Topology result{.vertex_numbers = vertex_numbers, .has_shifts = has_shifts};
     result.blocks.reserve(blocks.size());
@@ -40,6 +50,8 @@ struct MeshState {
   std::vector<std::vector<std::int64_t>> cell_numbers;  // per block
   std::vector<std::vector<std::int64_t>> shifts;        // per block
   std::vector<std::vector<Mark>> marks;                 // per block
+
+  std::optional<Extrusion> extrusion;
 
   // Built on first use.
   std::array<std::optional<Entities>, 3> entities;

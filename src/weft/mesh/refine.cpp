@@ -210,13 +210,15 @@ class Refinement {
 }  // namespace
 
 Mesh refine(const Mesh& mesh) {
+  if (mesh.base() != nullptr)
+    fail("an extruded mesh cannot be refined; refine its base, and extrude that in more layers");
   std::int64_t cells = 0;
-  for (const std::vector<std::int64_t>& numbers : mesh.state_->cell_numbers) {
+  for (const std::vector<std::int64_t>& numbers : MeshState::of(mesh).cell_numbers) {
     highest(numbers);
     cells += std::ssize(numbers);
   }
   check_cell_limit(cells << mesh.dimension());
-  Part part = Refinement(mesh, *mesh.state_).part();
+  Part part = Refinement(mesh, MeshState::of(mesh)).part();
   return Mesh(balanced(std::move(part)));
 }
 

@@ -39,14 +39,14 @@ ResultArg into(const Vector& vector) {
 ResultArg into(const op2::Mat& matrix) {
   return [=](const FormLoop& loop, WideData&) {
     const std::vector<op2::MapPair>& couplings = matrix.sparsity().couplings();
-    const std::size_t wanted =
-        loop.pairing ? loop.interface.scope().mesh->blocks().size() + *loop.pairing : loop.interface.visit().blocks[0];
-    if (wanted >= couplings.size()) {
+    const auto wanted = std::ranges::find_if(
+        couplings, [&](const op2::MapPair& pair) { return pair.rows.from() == loop.elements.set(); });
+    if (wanted == couplings.end()) {
       fail(
           "a form with integrals over interior facets needs a matrix that was made for such a form, as by "
           "Matrix(form)");
     }
-    return op2::inc(matrix, couplings[wanted].rows, couplings[wanted].columns);
+    return op2::inc(matrix, wanted->rows, wanted->columns);
   };
 }
 
@@ -102,26 +102,41 @@ void assemble_diagonal(const Form& bilinear, const Vector& result, const Assembl
 }
 
 Coupling coupling_of(const Form& bilinear) {
-  const auto is_interior = [](const Integral& integral) { return integral.measure.region == Region::interior_facets; };
-  return std::ranges::any_of(bilinear.integrals(), is_interior) ? Coupling::facets : Coupling::cells;
+  Coupling coupling = Coupling::cells;
+  for (const Integral& integral : bilinear.integrals()) {
+    if (integral.measure.region != Region::interior_facets) continue;
+    const FacetKind kind = integral.measure.kind;
+    const Coupling own = kind == FacetKind::horizontal ? Coupling::horizontal_facets
+                         : kind == FacetKind::vertical ? Coupling::vertical_facets
+                                                       : Coupling::facets;
+    coupling = coupling == Coupling::cells || coupling == own ? own : Coupling::facets;
+  }
+  return coupling;
 }
 
 // It has a coupling for each block of cells, and then perhaps one for each pairing of interior facets.
 const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace& trial, Coupling coupling) {
   if (test.mesh() != trial.mesh()) fail("a matrix needs test and trial spaces on one mesh");
   std::vector<op2::MapPair> couplings;
-  if (coupling == Coupling::facets) {
+  if (coupling != Coupling::cells) {
     const FacetLayout &rows = facet_layout_of(test.mesh(), test.layout()),
                       &columns = facet_layout_of(test.mesh(), trial.layout());
-    for (const auto maps : {&FacetLayout::cell_nodes, &FacetLayout::facet_nodes}) {
-      for (std::size_t k = 0; k < (rows.*maps).size(); ++k) couplings.push_back({(rows.*maps)[k], (columns.*maps)[k]});
+    for (std::size_t k = 0; k < rows.cell_nodes.size(); ++k)
+      couplings.push_back({rows.cell_nodes[k], columns.cell_nodes[k]});
+    for (std::size_t k = 0; k < rows.facet_nodes.size(); ++k) {
+      const FacetKind kind = test.mesh().interior_facets()[k].kind;
+      if ((kind == FacetKind::horizontal && coupling == Coupling::vertical_facets) ||
+          (kind == FacetKind::vertical && coupling == Coupling::horizontal_facets))
+        continue;
+      couplings.push_back({rows.facet_nodes[k], columns.facet_nodes[k]});
     }
   }
   for (std::size_t block = 0; coupling == Coupling::cells && block < test.mesh().blocks().size(); ++block) {
     couplings.push_back({test.layout().cell_nodes[block], trial.layout().cell_nodes[block]});
   }
   // By the maps, which blocked spaces share with scalar ones.
-  const std::string key = fmt::format("{} {}", couplings.back().rows.serial(), couplings.back().columns.serial());
+  const std::string key =
+      fmt::format("{} {} {}", couplings.back().rows.serial(), couplings.back().columns.serial(), couplings.size());
   return test.mesh().cache().get<op2::Sparsity>(key, [&] { return op2::Sparsity(couplings); });
 }
 

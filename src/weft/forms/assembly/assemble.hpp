@@ -25,8 +25,9 @@ void assemble_vector(const Form& linear, const Vector& result, const AssemblyOpt
 /// Overwrites a vector with the diagonal of a bilinear form's matrix, which is never formed.
 void assemble_diagonal(const Form& bilinear, const Vector& result, const AssemblyOptions& options = {});
 
-/// Which unknowns a matrix couples: those of each cell, or also those of the two cells at each interior facet.
-enum class Coupling : std::uint8_t { cells, facets };
+/// Which unknowns a matrix couples: those of each cell, or also those of the two cells at each interior facet, or at
+/// each of one kind in an extruded mesh.
+enum class Coupling : std::uint8_t { cells, facets, horizontal_facets, vertical_facets };
 
 /// The narrowest that holds a bilinear form.
 Coupling coupling_of(const Form& bilinear);

@@ -17,7 +17,7 @@ std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const std::vec
   const Layout& layout = space.layout();
   for (const Field& field : space.element().fields) {
     const Family family = field.scalar.family;
-    if (family == Family::lagrange || !field.scalar.is_nodal()) continue;
+    if (family == Family::lagrange || family == Family::partly_continuous || !field.scalar.is_nodal()) continue;
     fail(
         "a Dirichlet condition cannot hold {}, since {} has no unknowns on facets; impose its value through integrals "
         "over ds",
@@ -25,14 +25,19 @@ std::vector<std::int32_t> unknowns_on(const FunctionSpace& space, const std::vec
   }
   const int block_size = layout.block_size;
   const op2::Dat<std::int32_t> marks(layout.nodes, block_size, "marks");
+  const bool has_cells = std::ranges::count(entities, mesh.dimension(), &CellEntities::dim) > 0;
   for (const CellEntities& group : entities) {
     std::vector<int> entries;
     for (int component = space.first_component(); const ScalarElement element : space.element().components()) {
       const auto [start, stride] = layout.placements[group.block][component++];
       const ReferenceElement& reference = ReferenceElement::get(mesh.blocks()[group.block].type, element);
-      for (const int node : reference.closure_nodes(group.dim, group.local)) {
-        entries.push_back(start + stride * node);
-      }
+      const std::vector<int> nodes = reference.closure_nodes(group.dim, group.local);
+      for (const int node : nodes) entries.push_back(start + stride * node);
+      if (!nodes.empty() || !element.factors || group.dim != mesh.dimension() - 1 || has_cells) continue;
+      fail(
+          "a Dirichlet condition cannot hold {} on {} facets, across which it may jump; impose its value there through "
+          "integrals",
+          to_string(space.element()), element.vertical().family == Family::lagrange ? "vertical" : "horizontal");
     }
     const auto mark = [entries, block_size](std::int32_t* const* nodes) {
       for (const int entry : entries) nodes[entry / block_size][entry % block_size] = 1;

@@ -171,7 +171,7 @@ double limit_from_inside(double at_node, double first, double second, double thi
   return std::isfinite(at_node) && std::abs(at_node - limit) > doubt ? limit : at_node;
 }
 
-// Mends the samples of a DG element at its nodes on facets.
+// Mends the samples at nodes on the facets across which an element may jump.
 void take_limits_from_inside(const PointFunction& value, int components, int first, const FunctionSpace& scalar,
                              const op2::Dat<double>& samples) {
   using namespace meshing;
@@ -184,19 +184,24 @@ void take_limits_from_inside(const PointFunction& value, int components, int fir
     for (int block = 0; block < std::ssize(mesh.blocks()); ++block) {
       const CellType type = mesh.blocks()[block].type;
       const CellShapes shapes = shapes_of(mesh, block, coordinates);
-      const Points nodes{mesh.dimension(), ReferenceElement::get(type, scalar.element().fields[0].scalar).nodes()};
+      const ReferenceElement& element = ReferenceElement::get(type, scalar.element().fields[0].scalar);
+      const Points nodes{mesh.dimension(), element.nodes()};
       std::map<int, std::array<GeometryElement::Basis, 3>> paths;
       for (int k = 0; k < static_cast<int>(nodes.size()); ++k) {
-        const auto holds_node = [&](const FacetDistance& distance) { return distance(nodes[k]) < 1e-12; };
+        const auto holds_node = [&](const FacetDistance& distance) {
+          return distance(nodes[k]) < 1e-12 && distance(element.anchor(k)) > 1e-12;
+        };
         if (std::ranges::none_of(facet_distances(type), holds_node)) continue;
-        const Point step = inward_step * (reference_centre(type) - nodes[k]);
+        const Point step = inward_step * (element.anchor(k) - nodes[k]);
         for (int s = 0; s < 3; ++s) paths[k][s] = shapes.element().evaluate(nodes[k] + (s + 1.0) * step);
       }
       for (std::int32_t cell = 0; cell < shapes.size() && !paths.empty(); ++cell) {
         const CellShape shape(shapes, cell);
         for (const auto& [k, path] : paths) {
+          const std::int32_t node = scalar.layout().unknown(block, cell, 0, k);
+          if (node >= scalar.layout().nodes.size()) continue;
           for (int s = 0; s < 3; ++s) call_checked(value, shape.position(path[s]), components, inner[s]);
-          double* own = &results[scalar.layout().unknown(block, cell, 0, k) * dim];
+          double* own = &results[node * dim];
           for (std::size_t c = 0; c < dim; ++c)
             own[c] = limit_from_inside(own[c], inner[0][first + c], inner[1][first + c], inner[2][first + c]);
         }
@@ -265,7 +270,8 @@ Expr sampled(const PointFunction& value, const FunctionSpace& space,
     const FunctionSpace scalar(mesh, {{{field.scalar, {}}}});
     const int components = space.component_count(), first = static_cast<int>(entries.size());
     call_at_nodes(value, components, first, nodes_of(scalar), node_coordinates(mesh, field.scalar), samples.dat());
-    if (inside != nullptr && field.scalar.family == Family::discontinuous)
+    const Family family = field.scalar.family;
+    if (inside != nullptr && (family == Family::discontinuous || family == Family::partly_continuous))
       take_limits_from_inside(*inside, components, first, scalar, samples.dat());
     const Function part = inside == nullptr || wanted.scalar.is_nodal()
                               ? samples

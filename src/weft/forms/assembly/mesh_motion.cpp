@@ -24,7 +24,7 @@ void require_same_handedness(const Mesh& mesh, const op2::Dat<double>& moved) {
         fail(
             "the displacement would flatten cell {} or turn it over, or is not finite there; the mesh has not been "
             "moved",
-            mesh.cell_numbers(block)[cell]);
+            mesh.cell_number(block, cell));
       }
     }
   });

@@ -2,18 +2,50 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/forms/elements/reference_element.hpp>
+#include <weft/forms/spaces/extruded_layout.hpp>
 #include <weft/mesh/part.hpp>
 
 #include <xxhash.h>
 
+#include <bit>
 #include <cmath>
 
 namespace weft {
+namespace {
+
+double drawn_for(std::span<const std::int64_t> key, std::uint64_t seed, double low, double high) {
+  const std::uint64_t bits = XXH3_64bits_withSeed(key.data(), key.size_bytes(), seed);
+  return low + (high - low) * std::ldexp(static_cast<double>(bits >> 11), -53);
+}
+
+// A value that is drawn for its foot tells a column from all others, on any partition.
+void fill_columns(const FunctionSpace& field, const op2::Dat<double>& target, std::uint64_t seed, double low,
+                  double high) {
+  const FieldColumns columns(field);
+  const op2::Dat<double> feet(columns.below.layout().nodes, 1);
+  fill_random(columns.below, feet, seed, 0, 1);
+  const auto values = target.write();
+  for (auto unknown = columns.unknowns.begin(); const double foot : feet.read()) {
+    for (std::int64_t level = 0; level < columns.height; ++level) {
+      for (std::int64_t c = 0, count = field.component_count(); c < count; ++c) {
+        const std::array key{std::bit_cast<std::int64_t>(foot), level, field.first_component() + c};
+        values[*unknown++] = drawn_for(key, seed, low, high);
+      }
+    }
+  }
+}
+
+}  // namespace
 
 void fill_random(const FunctionSpace& space, const op2::Dat<double>& target, std::uint64_t seed, double low,
                  double high) {
   if (!(low <= high) || !std::isfinite(high - low)) fail("random values cannot be drawn from [{}, {})", low, high);
   const Mesh& mesh = space.mesh();
+  if (mesh.base() != nullptr) {
+    for (int f = 0; f < std::ssize(space.element().fields); ++f)
+      fill_columns(space.element().is_mixed() ? space.sub(f) : space, target, seed, low, high);
+    return;
+  }
   const meshing::Topology topology = mesh.topology();
   const auto values = target.write();
   std::vector<bool> drawn(values.size());
@@ -35,8 +67,7 @@ void fill_random(const FunctionSpace& space, const op2::Dat<double>& target, std
         std::sort(key.begin() + 2, key.end());
         if (topology.has_shifts)
           key.push_back(static_cast<std::int64_t>(rows.winding(cell, corners, mesh.vertex_numbers())));
-        const std::uint64_t bits = XXH3_64bits_withSeed(key.data(), key.size() * sizeof key[0], seed);
-        values[unknown] = low + (high - low) * std::ldexp(static_cast<double>(bits >> 11), -53);
+        values[unknown] = drawn_for(key, seed, low, high);
         drawn[unknown] = true;
       }
     }

@@ -21,6 +21,7 @@ struct Visit {
   std::vector<int> blocks;  ///< of the cell, or of the first and the second at an interior facet
   CellType shape;           ///< of the cells or facets
   int turned_side = -1;     ///< as in InteriorFacets
+  bool operator==(const Visit&) const = default;
 };
 
 /// The arguments of a kernel made from expressions, as its compiler and its loops both need to know them:

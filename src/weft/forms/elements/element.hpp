@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,7 @@ enum class NodeSpacing : std::uint8_t {
 enum class Family : std::uint8_t {
   lagrange,
   discontinuous,
+  partly_continuous,  ///< a product of Lagrange and DG
   quadrature,
   real,
   raviart_thomas,
@@ -38,6 +41,18 @@ struct ScalarElement {
   NodeSpacing spacing;
   Family family = Family::lagrange;
   int axis = 0;  ///< which component of basis functions that are vectors
+
+  struct Factor {
+    Family family;
+    int degree;
+    auto operator<=>(const Factor&) const = default;
+  };
+  /// The horizontal and the vertical one on an extruded mesh, if they differ. `degree` is then the higher of theirs.
+  std::optional<std::array<Factor, 2>> factors{};
+
+  /// Its elements on the base cell and along the column.
+  ScalarElement horizontal() const;
+  ScalarElement vertical() const;
 
   /// Whether an unknown is a value at a point. Otherwise it is a moment of a vector.
   bool is_nodal() const { return family <= Family::real; }
@@ -77,6 +92,10 @@ Element Lagrange(int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing
 /// The same without continuity between cells, from degree 0.
 Element DG(int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing::lobatto);
 
+/// For an extruded mesh: one Lagrange or DG element on the base, which gives the shape too, times a scalar one along
+/// the columns.
+Element TensorProductElement(const Element& horizontal, const Element& vertical);
+
 /// Values at the points of the quadrature rule of a degree, such as a material's history. An integral that holds them
 /// uses that rule.
 Element Quadrature(int degree, Shape shape = {});
@@ -92,7 +111,7 @@ Element RT(int degree);
 Element BDM(int degree);
 Element N1curl(int degree);
 
-/// Any of those.
+/// Any of those but a product.
 Element element_of_family(Family family, int degree, Shape shape = {}, NodeSpacing spacing = NodeSpacing::lobatto);
 
 /// The mixed element with the fields of `a` and then those of `b`.

@@ -47,7 +47,8 @@ struct ReferenceElement::Factor {
   }
 
   SimplexBasis basis;
-  int first_axis, dimension;
+  int first_axis, dimension, degree;
+  bool is_continuous;
   std::vector<int> order;  // of the basis functions
 };
 
@@ -66,12 +67,17 @@ ReferenceElement::ReferenceElement(CellType cell, ScalarElement element) : cell_
     dimension_ = dimension(cell);
     node_count_ = static_cast<int>(nodes_.size()) / dimension_;
   } else {
-    for (const CellType simplex : meshing::factors(cell)) add_factor(simplex);
+    if (element.factors && is_simplex(cell))
+      fail("{} has no meaning on {} cells", to_string(Element{{{element}}}), name(cell));
+    for (const CellType simplex : meshing::factors(cell))
+      add_factor(simplex, dimension_ + 1 == dimension(cell) ? element.vertical() : element.horizontal());
   }
   if (!element.is_nodal()) {
     entity_nodes_ = factors_[0]->basis.entity_nodes();
-  } else if (element.family == Family::lagrange) {
-    entity_nodes_ = meshing::points_by_entity(cell, meshing::as_points(nodes_, dimension_));
+  } else if (element.family == Family::lagrange || element.family == Family::partly_continuous) {
+    std::vector<meshing::Point> anchors(node_count_);
+    for (int node = 0; node < node_count_; ++node) anchors[node] = anchor(node);
+    entity_nodes_ = meshing::points_by_entity(cell, anchors);
   } else {
     entity_nodes_ = meshing::points_by_entity(cell, {});
     entity_nodes_[dimension_][0].resize(node_count_);
@@ -79,10 +85,10 @@ ReferenceElement::ReferenceElement(CellType cell, ScalarElement element) : cell_
   }
 }
 
-void ReferenceElement::add_factor(CellType simplex) {
+void ReferenceElement::add_factor(CellType simplex, ScalarElement element) {
   const int dim = dimension(simplex);
-  const ScalarElement own = element_.family == Family::real ? DG(0).fields[0].scalar : element_;
-  Factor factor{SimplexBasis(dim, own), dimension_, dim};
+  const ScalarElement own = element.family == Family::real ? DG(0).fields[0].scalar : element;
+  Factor factor{SimplexBasis(dim, own), dimension_, dim, own.degree, own.family == Family::lagrange};
   std::vector<double> points = factor.basis.points();
   factor.order.resize(factor.basis.size());
   std::iota(factor.order.begin(), factor.order.end(), 0);
@@ -94,6 +100,15 @@ void ReferenceElement::add_factor(CellType simplex) {
   node_count_ *= factor.basis.size();
   dimension_ += dim;
   factors_.push_back(std::make_shared<const Factor>(std::move(factor)));
+}
+
+meshing::Point ReferenceElement::anchor(int node) const {
+  meshing::Point point = meshing::reference_centre(cell_);
+  for (const auto& factor : factors_) {
+    if (factor->is_continuous)
+      std::copy_n(&nodes_[node * dimension_ + factor->first_axis], factor->dimension, &point[factor->first_axis]);
+  }
+  return point;
 }
 
 std::vector<double> ReferenceElement::moment_weights() const { return factors_[0]->basis.moment_weights(); }
@@ -124,7 +139,7 @@ std::vector<std::vector<int>> ReferenceElement::oriented_nodes(int dim, int enti
 bool ReferenceElement::vanishes(DerivativeOrders derivative) const {
   return std::ranges::any_of(factors_, [&](const std::shared_ptr<const Factor>& factor) {
     const auto [x, y, z] = factor->share_of(derivative);
-    return x + y + z > element_.degree;
+    return x + y + z > factor->degree;
   });
 }
 

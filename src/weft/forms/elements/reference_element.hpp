@@ -21,7 +21,7 @@ using DerivativeOrders = std::array<std::uint8_t, 3>;
 using NodesByEntity = std::vector<std::vector<std::vector<int>>>;
 
 /// A scalar element on a reference cell. On a product of simplices it is the product of their elements, with the nodes
-/// of the first running fastest and those of an interval in increasing order.
+/// of the first running fastest and those of an interval in increasing order. The last one is the vertical.
 class ReferenceElement {
  public:
   /// Made on first use, and kept.
@@ -32,6 +32,9 @@ class ReferenceElement {
   /// The nodes' reference coordinates, with shape (nodes, dimension); or, if the unknowns are moments, the points that
   /// those are taken from.
   std::span<const double> nodes() const { return nodes_; }
+
+  /// A node, moved to the middle of the cell along the axes in which the element may jump.
+  std::array<double, 3> anchor(int node) const;
 
   /// What this component's values at those points add to each moment, with shape (nodes, points).
   std::vector<double> moment_weights() const;
@@ -60,7 +63,7 @@ class ReferenceElement {
   ReferenceElement(CellType cell, ScalarElement element);
 
   struct Factor;
-  void add_factor(CellType simplex);
+  void add_factor(CellType simplex, ScalarElement element);
 
   CellType cell_;
   int dimension_ = 0, node_count_ = 1;

@@ -19,16 +19,17 @@ struct Measure {
   std::optional<Tags> tags{};  ///< none for the whole region
   std::optional<int> given_degree{};
   std::optional<Tags> plus_cells{};
+  FacetKind kind = FacetKind::any;
 
-  Measure operator()(const Mesh& domain) const { return {region, domain, tags, given_degree, plus_cells}; }
-  Measure operator()(const Tags& groups) const { return {region, mesh, groups, given_degree, plus_cells}; }
+  Measure operator()(const Mesh& domain) const { return {region, domain, tags, given_degree, plus_cells, kind}; }
+  Measure operator()(const Tags& groups) const { return {region, mesh, groups, given_degree, plus_cells, kind}; }
   Measure operator()(std::initializer_list<Tag> groups) const { return (*this)(Tags(groups)); }
 
   /// Integrates with a rule that is exact to this polynomial degree, in place of an estimated one.
-  Measure degree(int quadrature_degree) const { return {region, mesh, tags, quadrature_degree, plus_cells}; }
+  Measure degree(int quadrature_degree) const { return {region, mesh, tags, quadrature_degree, plus_cells, kind}; }
 
   /// Makes the cell that is in these groups the '+' side of each interior facet.
-  Measure plus_side(const Tags& cell_groups) const { return {region, mesh, tags, given_degree, cell_groups}; }
+  Measure plus_side(const Tags& cell_groups) const { return {region, mesh, tags, given_degree, cell_groups, kind}; }
 
   bool operator==(const Measure&) const = default;
 };

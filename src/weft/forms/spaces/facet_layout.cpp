@@ -2,6 +2,7 @@
 
 #include <weft/base/cache.hpp>
 #include <weft/base/communicator.hpp>
+#include <weft/forms/spaces/extruded_layout.hpp>
 
 #include <algorithm>
 #include <map>
@@ -51,9 +52,7 @@ FacetLayout make_facet_layout(const Mesh& mesh, const Layout& layout) {
     std::vector<op2::Owner> ghosts(narrow.ghosts().begin(), narrow.ghosts().end());
     remote_rows = neighbours_rows(layout, mesh.interior_facets()[0].cells.to(), width, ghosts);
     const op2::Set wide(narrow.size(), std::move(ghosts), narrow.name());
-    std::vector<std::int32_t> same(narrow.size());
-    std::iota(same.begin(), same.end(), 0);
-    result.bridge = {{wide, narrow, 1, same}, {narrow, wide, 1, same}};
+    result.bridge = bridge_between(narrow, wide);
     for (op2::Map& map : result.cell_nodes)
       map = {map.from(), wide, map.arity(), {map.values().begin(), map.values().end()}, map.name()};
   }
@@ -79,10 +78,18 @@ FacetLayout make_facet_layout(const Mesh& mesh, const Layout& layout) {
 
 }  // namespace
 
+FacetLayout::Bridge bridge_between(const op2::Set& narrow, const op2::Set& wide) {
+  std::vector<std::int32_t> same(narrow.size() / narrow.layers());
+  for (std::int32_t k = 0; k < std::ssize(same); ++k) same[k] = k * narrow.layers();
+  if (narrow.base() == nullptr) return {{wide, narrow, 1, same}, {narrow, wide, 1, same}};
+  return {op2::ExtrudedMap(wide, narrow, 1, same, {1}), op2::ExtrudedMap(narrow, wide, 1, same, {1})};
+}
+
 const FacetLayout& facet_layout_of(const Mesh& mesh, const Layout& layout) {
   // By the maps, which blocked layouts share with scalar ones.
-  return mesh.cache().get<FacetLayout>(std::to_string(layout.cell_nodes[0].serial()),
-                                       [&] { return make_facet_layout(mesh, layout); });
+  return mesh.cache().get<FacetLayout>(std::to_string(layout.cell_nodes[0].serial()), [&] {
+    return mesh.base() != nullptr ? extruded_facet_layout(mesh, layout) : make_facet_layout(mesh, layout);
+  });
 }
 
 }  // namespace weft

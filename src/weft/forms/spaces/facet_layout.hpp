@@ -7,7 +7,7 @@
 namespace weft {
 
 /// A layout's nodes as interior facets reach them. On several ranks, a facet's cell may lie on another rank, so its
-/// nodes are in a wider set: the same owned ones and ghosts, and then more ghosts. Forms without such integrals never
+/// nodes are in a wider set: the same owned ones, and more ghosts. Forms without such integrals never
 /// pay for those.
 struct FacetLayout {
   /// For each of the mesh's interior_facets(), those of a facet's first cell and then those of its second.
@@ -20,6 +20,9 @@ struct FacetLayout {
   };
   std::optional<Bridge> bridge;
 };
+
+/// Collective.
+FacetLayout::Bridge bridge_between(const op2::Set& narrow, const op2::Set& wide);
 
 /// Made on first use, and kept by the mesh. Collective.
 const FacetLayout& facet_layout_of(const Mesh& mesh, const Layout& layout);

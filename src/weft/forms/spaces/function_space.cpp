@@ -10,13 +10,14 @@ namespace {
 
 Element fitted_to_mesh(Element element, const Mesh& mesh) {
   for (Field& field : element.fields) {
-    if (field.scalar.family == Family::lagrange && !field.shape.empty() && mesh.has_turning_seam()) {
+    if (field.scalar.horizontal().family == Family::lagrange && !field.shape.empty() && mesh.has_turning_seam()) {
       fail(
           "{} would join vectors without turning them, on a mesh that is periodic by a rotation or reflection; read "
           "the mesh "
           "with {{.periodic = false}} and use a PeriodicBC, or for several scalars use a mixed element",
           to_string(element));
     }
+    if (field.scalar.factors && mesh.base() == nullptr) fail("{} needs an extruded mesh", to_string(element));
     if (field.scalar.is_nodal()) continue;
     for (const CellBlock& block : mesh.blocks()) {
       if (!is_simplex(block.type))

@@ -3,6 +3,7 @@
 #include <weft/base/cache.hpp>
 
 #include <weft/forms/elements/reference_element.hpp>
+#include <weft/forms/spaces/extruded_layout.hpp>
 #include <weft/mesh/node_numbering.hpp>
 
 #include <algorithm>
@@ -13,7 +14,8 @@ namespace weft {
 namespace {
 
 // A row lists each component's basis functions in turn, with each unknown as a node.
-meshing::NodePattern cell_pattern(CellType cell, const Element& element, std::vector<Layout::Placement>& placements) {
+meshing::NodePattern place_components(CellType cell, const Element& element,
+                                      std::vector<Layout::Placement>& placements) {
   meshing::NodePattern pattern;
   for (const ScalarElement component : element.components()) {
     const bool shares_unknowns = component.axis > 0;
@@ -21,6 +23,11 @@ meshing::NodePattern cell_pattern(CellType cell, const Element& element, std::ve
     placements.push_back(shares_unknowns ? placements.back() : Layout::Placement{pattern.arity, 1});
     pattern.arity += shares_unknowns ? 0 : ReferenceElement::get(cell, component).node_count();
   }
+  return pattern;
+}
+
+void list_entities(CellType cell, const Element& element, const std::vector<Layout::Placement>& placements,
+                   meshing::NodePattern& pattern) {
   for (int dim = 0; dim <= dimension(cell); ++dim) {
     for (int entity = 0; entity < std::ssize(entity_vertices(cell, dim)); ++entity) {
       std::vector<std::vector<int>> entries(meshing::orientation_count(cell, dim, entity));
@@ -38,7 +45,6 @@ meshing::NodePattern cell_pattern(CellType cell, const Element& element, std::ve
       if (!entries[0].empty()) pattern.entities.push_back({dim, entity, std::move(entries)});
     }
   }
-  return pattern;
 }
 
 // The geometry's element takes the mesh's own nodes.
@@ -47,10 +53,14 @@ Layout unblocked_layout(const Mesh& mesh, const Element& element) {
   std::vector<std::vector<Layout::Placement>> placements;
   std::vector<op2::Map> maps;
   for (const CellBlock& block : mesh.blocks()) {
-    patterns.push_back(cell_pattern(block.type, element, placements.emplace_back()));
+    patterns.push_back(place_components(block.type, element, placements.emplace_back()));
+    if (mesh.base() == nullptr) list_entities(block.type, element, placements.back(), patterns.back());
     maps.push_back(block.nodes);
   }
-  if (element != Element{{{geometry_element(mesh)}}}) maps = meshing::number_nodes(mesh, patterns, to_string(element));
+  if (element != Element{{{geometry_element(mesh)}}}) {
+    maps = mesh.base() != nullptr ? extruded_cell_nodes(mesh, element)
+                                  : meshing::number_nodes(mesh, patterns, to_string(element));
+  }
   return {element, maps[0].to(), 1, maps, std::move(placements)};
 }
 

@@ -11,8 +11,9 @@ namespace weft {
 /// How the unknowns of an element are numbered on a mesh. Unknown `block_size * node + k` is value k of a node.
 ///
 /// Where all components use one nodal element, a node holds one unknown of each. Otherwise each unknown is a node of
-/// its own. Either way those of one mesh entity are consecutive and belong to its owner, the components of a field
-/// are interleaved, and all owned unknowns come before all ghosts.
+/// its own. Either way they belong to the owner of their mesh entity, the components of a field are interleaved, and
+/// all owned unknowns come before all ghosts. Those of one entity are consecutive, or on an extruded mesh those of one
+/// column.
 struct Layout {
   /// Basis function i of a component is entry `start + stride * i` of a cell's unknowns, which are those of the nodes
   /// in its row of `cell_nodes`, in turn. The components of a field that is not nodal have the same placement.

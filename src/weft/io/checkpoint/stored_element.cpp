@@ -66,7 +66,8 @@ int nodes_inside(const EntityKind& kind, ScalarElement element) {
 }
 
 hdf5::Attributes describe(ScalarElement element, const Mesh& mesh) {
-  const auto [degree, spacing, family, axis] = element;  // names every member, so that a new one cannot go unsaved
+  const auto [degree, spacing, family, axis, factors] =
+      element;  // names every member, so that a new one cannot go unsaved
   hdf5::Attributes attributes{
       {"family", name(family)}, {"degree", std::int64_t{degree}}, {"spacing", spacing_name(spacing)}};
   for (const EntityKind& kind : kinds_with_nodes(mesh, element))
