@@ -158,6 +158,30 @@ TEST_F(ParallelCheckpoint, KeepsDiscontinuousAndVectorElements) {
   }
 }
 
+TEST_F(ParallelCheckpoint, KeepsExtrudedMeshes) {
+  const Mesh ring = mapped(unit_interval(2, {.periodic = {true}}), 3, 1, bent);
+  for (const Mesh& base : {hybrid(CellType::quadrilateral, 3), mapped(two_triangles(), 2, 2, bent), ring,
+                           Mesh(ExtrudedMesh(shuffled(unit_interval(4)), 2))}) {
+    const ExtrudedMesh original(base, 3, {.layer_height = {1, 0.1, 0.3}});
+    for (double& x : original.coordinates().write()) x += x * x / 50;
+    expect_round_trip(original,
+                      {Lagrange(4, {2}), TensorProductElement(DG(1), Lagrange(3, {}, NodeSpacing::equispaced)),
+                       Real({2}) * TensorProductElement(Lagrange(3, {2}), DG(0)) * Quadrature(3)});
+    EXPECT_EQ(read_mesh(file).layers(), 3);
+    const Checkpoint saved(file);
+    EXPECT_ERROR(saved.check_mesh(ExtrudedMesh(base, 4)), "3 layers", "4 layers");
+    EXPECT_ERROR(saved.check_mesh(Mesh::from_slices(original.slice())), "not extruded");
+    EXPECT_ERROR(saved.check_mesh(ExtrudedMesh(base, 3)), "coordinates differ");
+    saved.check_mesh(ExtrudedMesh(base, 3), {.allow_moved_mesh = true});
+    write_checkpoint(file, {.functions = {random_function(original, DG(0))}}, {.append = true});
+    load_everything();
+  }
+  set_integer("/mesh/extrusion", "layers", 5);
+  EXPECT_ERROR(Checkpoint(file).mesh(), "/mesh/extrusion/point");
+  set_integer("/mesh/extrusion", "geometric_dimension", 1);
+  EXPECT_ERROR(Checkpoint(file).mesh(), "cannot be extruded by 5 layers in 1D");
+}
+
 TEST_F(ParallelCheckpoint, KeepsProductMixedCurvedAndPeriodicMeshes) {
   using enum CellType;
   const auto sheared = [](const Point& p) { return Point{p[0] + p[1] * p[1] / 5, p[1], p[2]}; };
@@ -378,8 +402,8 @@ TEST_F(ParallelCheckpoint, RefusesOtherFilesWithoutNoise) {
   for (const std::size_t size : {std::size_t{100}, whole.size() / 2, whole.size() - 3000}) {
     EXPECT_ERROR(Checkpoint(scratch.write("cut.h5", whole.substr(0, size))), "cut.h5", "truncated");
   }
-  set_integer("/", "weft_checkpoint_version", 3);
-  EXPECT_ERROR(Checkpoint(file), "format version 3", "formats 1 to 2");
+  set_integer("/", "weft_checkpoint_version", 4);
+  EXPECT_ERROR(Checkpoint(file), "format version 4", "formats 1 to 3");
   edit([](hid_t opened) { H5Adelete(opened, "weft_checkpoint_version"); });
   EXPECT_ERROR(Checkpoint(file), "not a checkpoint of Weft");
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
@@ -485,6 +509,31 @@ TEST_F(ParallelCheckpoint, OpensFormatTwo) {
   const SpatialCoordinate x(ring);
   EXPECT_EQ(q.space().element(), Quadrature(2));
   EXPECT_LT(assemble_scalar(pow(q - (x[0] + 2 * x[1] + 4 * x[2]), 2) * dx), 1e-24);
+}
+
+// Nor this one. Its mesh is a triangle and a quadrilateral in two layers, whose bottom slopes along x.
+TEST_F(ParallelCheckpoint, OpensFormatThree) {
+  const Checkpoint saved(data_file("checkpoints/format3.h5"));
+  const Mesh base({.geometric_dimension = 2,
+                   .coordinates = {0, 0, 1, 0, 0, 1, 1, 1, 2, 0},
+                   .cells = {{CellType::triangle, {4, 9, 6}, {3}}, {CellType::quadrilateral, {7, 4, 6, 2}, {1}}},
+                   .facet_groups = {{9, "coast", {7, 2}}},
+                   .vertex_numbers = {7, 4, 2, 6, 9}});
+  const ExtrudedMesh built(base, 2, {.layer_height = {1, 3}, .bottom = SpatialCoordinate(base)[0] / 4});
+  expect_same_tags(saved.mesh(), built);
+  for (const Mesh& target : {saved.mesh(), Mesh(built)}) {
+    const Function w = saved.function("w", target);
+    EXPECT_EQ(w.space().element(),
+              TensorProductElement(Lagrange(3, {2}), Lagrange(4)) * TensorProductElement(DG(1), Lagrange(2)) * Real());
+    for (const auto& [x, y, z] : {Point{0.1, 0.7, 0.35}, Point{1.3, 0.2, 2.45}}) {
+      const std::vector<double> values = w.at({x, y, z});
+      const double above = z - x / 4;
+      EXPECT_NEAR(values[0], std::pow(x - 2 * y, 3) * std::pow(above, 4), 1e-11);
+      EXPECT_NEAR(values[1], x + y * above, 1e-12);
+      EXPECT_NEAR(values[2], (x + 3 * y) * above * above, 1e-12);
+      EXPECT_NEAR(values[3], 7, 1e-13);
+    }
+  }
 }
 
 }  // namespace

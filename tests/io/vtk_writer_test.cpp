@@ -81,6 +81,32 @@ struct ParallelVtkWriter : testing::Test {
   Function u{FunctionSpace(mesh, Lagrange(1)), "u"};
 };
 
+TEST_F(ParallelVtkWriter, WritesAnExtrudedMeshAsItsCells) {
+  const Mesh extruded = ExtrudedMesh(unit_square(3, 2), 4, {.layer_height = {1, 2, 3, 4}});
+  const auto exact = [](const Point& p) { return p[0] * p[1] * p[2]; };
+  const fs::path file = series.parent_path() / "columns.vtu";
+  VtkWriter(file).write(
+      {Function(FunctionSpace(extruded, TensorProductElement(Lagrange(2), Lagrange(1))), "f").interpolate(exact)});
+  std::size_t cells = 0;
+  for (const VtkPiece& piece : read_pieces(file)) {
+    cells += piece.types.size();
+    for (std::size_t k = 0; const double value : piece.point_data.at("f")) {
+      EXPECT_NEAR(value, exact({piece.points[k], piece.points[k + 1], piece.points[k + 2]}), 1e-12);
+      k += 3;
+    }
+    for (std::size_t first = 0; first < piece.connectivity.size(); first += 18) {
+      const auto coordinate = [&](int node, int axis) {
+        return piece.points[3 * piece.connectivity[first + node] + axis];
+      };
+      for (int corner = 0; corner < 3; ++corner) {
+        EXPECT_EQ(coordinate(corner, 0), coordinate(corner + 3, 0));
+        EXPECT_LT(coordinate(corner, 2), coordinate(corner + 3, 2));
+      }
+    }
+  }
+  EXPECT_EQ(cells, 48);
+}
+
 TEST_F(ParallelVtkWriter, WritesEveryShapeAndDegreeInOneFile) {
   const Function w(FunctionSpace(mesh, Lagrange(3, {2}) * Lagrange(1)), "w");
   const Function tensor(FunctionSpace(mesh, Lagrange(2, {2, 2})), "T");

@@ -63,6 +63,21 @@ TEST(ParallelRaster, CoversAPeriodicMeshOnce) {
   for_each_sample(raster, [&](double x, double y, double value) { EXPECT_NEAR(value, exact({x, y}), 1e-13); });
 }
 
+TEST(ParallelRaster, DrawsAnExtrudedMeshOverItsTerrain) {
+  const Mesh base = unit_interval(3);
+  const ExtrudedMesh mesh(base, 4, {.bottom = SpatialCoordinate(base)[0] / 2, .top = 1});
+  const Function f(FunctionSpace(mesh, TensorProductElement(Lagrange(2), DG(1))));
+  const Raster raster =
+      io::rasterise(io::NodalGrid({f.interpolate([](const Point& p) { return p[0] * p[1]; })}), false, 21);
+  for_each_sample(raster, [&](double x, double y, double value) {
+    if (y < x / 2) {
+      EXPECT_EQ(value, Raster::outside);
+    } else {
+      EXPECT_NEAR(value, x * y, 1e-12);
+    }
+  });
+}
+
 TEST(ParallelRaster, KeepsAJumpSharp) {
   const Function f(FunctionSpace(rectangle(2, 1, {-1, 2}, {1, 3}), DG(0)));
   const Raster raster =

@@ -7,7 +7,8 @@ namespace weft::checkpointing {
 namespace {
 
 constexpr const char* version_attribute = "weft_checkpoint_version";
-constexpr std::int64_t format_version = 2;
+constexpr std::int64_t format_version = 3;
+constexpr std::int64_t version_without_extrusion = 2;  // which earlier releases read too
 constexpr const char* scalars_path = "/scalars";
 
 void check_format(const hdf5::Reader& file) {
@@ -25,7 +26,8 @@ NamedScalar load_scalar(const hdf5::Reader& file, const std::string& path) {
 }  // namespace
 
 void store_index(hdf5::Writer& file, const CheckpointContents& contents) {
-  hdf5::Attributes attributes{{version_attribute, format_version}};
+  hdf5::Attributes attributes{
+      {version_attribute, contents.mesh->base() != nullptr ? format_version : version_without_extrusion}};
   if (contents.time) attributes.emplace_back("time", *contents.time);
   file.add_group("/", std::move(attributes));
   file.add_group(scalars_path);

@@ -46,14 +46,40 @@ std::vector<double> basis_samples(const EntityKind& kind, ScalarElement element)
 }
 
 std::vector<double> node_marks(const EntityKind& kind, ScalarElement element) {
-  return element.is_nodal() ? node_points(kind, element) : basis_samples(kind, element);
+  return element.is_nodal() ? node_points(kind, element.horizontal()) : basis_samples(kind, element);
 }
 
 std::string nodes_attribute(const EntityKind& kind) { return kind.name() + "_nodes"; }
 
+/// Where the nodes of a layer lie, from its bottom at 0 to its top at 1.
+std::vector<double> vertical_nodes(ScalarElement element) {
+  const ReferenceElement& square = ReferenceElement::get(CellType::quadrilateral, element.vertical());
+  const int count = ReferenceElement::get(CellType::interval, element.vertical()).node_count();
+  std::vector<double> heights(count);
+  for (int k = 0; k < count; ++k) heights[k] = square.nodes()[2 * k * count + 1];
+  return heights;
+}
+
+/// `prefix` says which factor, on an extruded mesh.
+Element stored_factor(const hdf5::Reader& file, const std::string& path, const std::string& prefix) {
+  const std::string family = file.text(path, prefix + "family");
+  constexpr std::array families{Family::lagrange,       Family::discontinuous,         Family::quadrature, Family::real,
+                                Family::raviart_thomas, Family::brezzi_douglas_marini, Family::nedelec};
+  const auto* const named = std::ranges::find_if(families, [&](Family known) { return name(known) == family; });
+  if (named == families.end()) fail("this version of Weft does not know the element family '{}'", family);
+  const std::string spacing = file.text(path, "spacing");
+  const auto degree = file.number<std::int64_t>(path, prefix + "degree");
+  for (const NodeSpacing known : {NodeSpacing::lobatto, NodeSpacing::equispaced}) {
+    if (spacing != spacing_name(known) || !std::in_range<int>(degree)) continue;
+    return element_of_family(*named, static_cast<int>(degree), {}, known);
+  }
+  fail("this version of Weft does not know {} elements of degree {} with the spacing '{}'", family, degree, spacing);
+}
+
 }  // namespace
 
 std::vector<EntityKind> kinds_with_nodes(const Mesh& mesh, ScalarElement element) {
+  if (mesh.base() != nullptr) return kinds_with_nodes(*mesh.base(), element);
   if (element.family == Family::real) return {EntityKind::whole(mesh)};
   std::vector<EntityKind> kinds = EntityKind::all(mesh);
   std::erase_if(kinds, [&](const EntityKind& kind) { return nodes_inside(kind, element) == 0; });
@@ -62,32 +88,35 @@ std::vector<EntityKind> kinds_with_nodes(const Mesh& mesh, ScalarElement element
 
 int nodes_inside(const EntityKind& kind, ScalarElement element) {
   const auto [cell, local] = kind.example();
-  return static_cast<int>(ReferenceElement::get(cell, element).entity_nodes(kind.dimension(), local).size());
+  return static_cast<int>(
+      ReferenceElement::get(cell, element.horizontal()).entity_nodes(kind.dimension(), local).size());
 }
 
 hdf5::Attributes describe(ScalarElement element, const Mesh& mesh) {
-  const auto [degree, spacing, family, axis, factors] =
-      element;  // names every member, so that a new one cannot go unsaved
+  // This names every member, so that a new one cannot go unsaved.
+  const auto [degree, spacing, family, axis, factors] = element.horizontal();
   hdf5::Attributes attributes{
-      {"family", name(family)}, {"degree", std::int64_t{degree}}, {"spacing", spacing_name(spacing)}};
+      {"family", name(family)}, {"degree", std::int64_t{degree}}, {"spacing", spacing_name(element.spacing)}};
   for (const EntityKind& kind : kinds_with_nodes(mesh, element))
     attributes.emplace_back(nodes_attribute(kind), node_marks(kind, element));
+  if (mesh.base() == nullptr) return attributes;
+  attributes.emplace_back("vertical_family", name(element.vertical().family));
+  attributes.emplace_back("vertical_degree", std::int64_t{element.vertical().degree});
+  attributes.emplace_back("vertical_nodes", vertical_nodes(element));
   return attributes;
 }
 
-ScalarElement stored_element(const hdf5::Reader& file, const std::string& path) {
-  const std::string family = file.text(path, "family");
-  constexpr std::array families{Family::lagrange,       Family::discontinuous,         Family::quadrature, Family::real,
-                                Family::raviart_thomas, Family::brezzi_douglas_marini, Family::nedelec};
-  const auto* const named = std::ranges::find_if(families, [&](Family known) { return name(known) == family; });
-  if (named == families.end()) fail("this version of Weft does not know the element family '{}'", family);
-  const std::string spacing = file.text(path, "spacing");
-  const auto degree = file.number<std::int64_t>(path, "degree");
-  for (const NodeSpacing known : {NodeSpacing::lobatto, NodeSpacing::equispaced}) {
-    if (spacing != spacing_name(known) || !std::in_range<int>(degree)) continue;
-    return element_of_family(*named, static_cast<int>(degree), {}, known).fields[0].scalar;
-  }
-  fail("this version of Weft does not know {} elements of degree {} with the spacing '{}'", family, degree, spacing);
+ScalarElement stored_element(const hdf5::Reader& file, const std::string& path, const Mesh& mesh) {
+  const Element horizontal = stored_factor(file, path, "");
+  if (mesh.base() == nullptr) return horizontal.fields[0].scalar;
+  if (!horizontal.is_nodal()) fail("an extruded mesh cannot hold {}", to_string(horizontal));
+  const Element vertical = stored_factor(file, path, "vertical_");
+  const Element product = vertical == horizontal ? horizontal : TensorProductElement(horizontal, vertical);
+  const auto coincide = [](double a, double b) { return std::abs(a - b) <= 1e-12; };
+  if (!std::ranges::equal(vertical_nodes(product.fields[0].scalar), file.numbers<double>(path, "vertical_nodes"),
+                          coincide))
+    fail("its {} has other nodes along a column than in this version of Weft", to_string(product));
+  return product.fields[0].scalar;
 }
 
 std::vector<int> stored_node_order(const hdf5::Reader& file, const std::string& path, ScalarElement element,

@@ -8,7 +8,8 @@
 // The groups in /elements of a checkpoint. Nothing here communicates.
 namespace weft::checkpointing {
 
-/// The entities that have some of an element's nodes inside.
+/// The entities that have some of an element's nodes inside. For an extruded mesh they are those of its base, with the
+/// nodes of the horizontal element, here and below.
 std::vector<EntityKind> kinds_with_nodes(const Mesh& mesh, ScalarElement element);
 
 /// How many nodes of an element lie inside each entity of a kind.
@@ -17,7 +18,7 @@ int nodes_inside(const EntityKind& kind, ScalarElement element);
 /// The attributes of an element's group.
 hdf5::Attributes describe(ScalarElement element, const Mesh& mesh);
 
-ScalarElement stored_element(const hdf5::Reader& file, const std::string& path);
+ScalarElement stored_element(const hdf5::Reader& file, const std::string& path, const Mesh& mesh);
 
 /// For each node inside an entity, in Weft's order, its index in the file's order. Throws if the two put their nodes
 /// at different points.

@@ -12,6 +12,13 @@ inline constexpr const char* functions_path = "/functions";
 
 void store_functions(hdf5::Writer& file, const Mesh& mesh, const std::vector<Function>& functions);
 
+/// The arrays of one field, in an existing group.
+void store_values(hdf5::Writer& file, const std::string& path, const FunctionSpace& space,
+                  const op2::View<const double>& values);
+
+/// The owned unknowns of a whole space from such arrays, whose nodes are in Weft's order.
+std::vector<double> load_values(const hdf5::Reader& file, const std::string& path, const FunctionSpace& space);
+
 /// The values of a stored function, read and checked in full before any function is made or changed.
 class LoadedFunction {
  public:
@@ -30,7 +37,7 @@ class LoadedFunction {
     EntityKind kind;
     int field;
     std::vector<int> node_order;
-    std::vector<double> values;  // shape (owned entities, nodes in the file's order, components)
+    std::vector<double> values;  // shape (owned entities, nodes in the file's order, values at a node)
   };
 
   void add_field(const hdf5::Reader& file, const std::string& path, const Mesh& mesh);

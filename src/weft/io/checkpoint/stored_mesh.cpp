@@ -2,6 +2,7 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/io/checkpoint/entity_kind.hpp>
+#include <weft/io/checkpoint/stored_extrusion.hpp>
 
 #include <cmath>
 #include <limits>
@@ -204,6 +205,10 @@ void store_mesh(hdf5::Writer& file, const Mesh& mesh) {
   if (world().any(!std::ranges::all_of(mesh.coordinates().read(), [](double x) { return std::isfinite(x); }))) {
     fail("a mesh with coordinates that are not finite cannot be saved, as it could not be loaded again");
   }
+  if (mesh.base() != nullptr) {
+    store_mesh(file, *mesh.base());
+    return store_extrusion(file, mesh);
+  }
   const MeshArrays share = mesh.slice();
   file.add_group(mesh_path,
                  {{"geometry_degree", std::int64_t{share.geometry_degree}},
@@ -237,10 +242,13 @@ Mesh load_mesh(const hdf5::Reader& file) {
   }
   share.cell_groups = load_groups(file, cell_groups_path, cell_members());
   share.facet_groups = load_groups(file, facet_groups_path, facet_members(types, share.has_shifts));
-  return Mesh::from_slices(std::move(share));
+  return load_extrusions(file, Mesh::from_slices(std::move(share)));
 }
 
-void check_topology(const hdf5::Reader& file, const Mesh& mesh) {
+void check_topology(const hdf5::Reader& file, const Mesh& whole) {
+  check_extrusions(file, whole);
+  Mesh mesh = whole;
+  while (mesh.base() != nullptr) mesh = Mesh(*mesh.base());
   const MeshArrays share = mesh.slice();
   if (const std::string stored = stored_summary(file), given = mesh_summary(mesh, share); stored != given) {
     fail("it was saved on a different mesh ({}) from this one ({})", stored, given);
@@ -256,14 +264,22 @@ void check_topology(const hdf5::Reader& file, const Mesh& mesh) {
 
 void check_coordinates(const hdf5::Reader& file, const Mesh& mesh) {
   double distance = 0, largest = 0;
-  const auto compare = [&](const std::string& path, const Extents& extents, const std::vector<double>& current) {
-    for (std::size_t i = 0; const double stored : file.read<double>(path, extents)) {
+  const auto compare = [&](const std::vector<double>& saved, std::span<const double> current) {
+    for (std::size_t i = 0; const double stored : saved) {
       distance = std::isfinite(current[i]) ? std::max(distance, std::abs(current[i] - stored)) : HUGE_VAL;
       largest = std::max(largest, std::abs(stored));
       ++i;
     }
   };
-  for_each_position_array(mesh, mesh.slice(), compare);
+  if (mesh.base() != nullptr) {
+    const std::vector<double> saved = stored_coordinates(file, mesh);
+    compare(saved, mesh.coordinates().read());
+  } else {
+    for_each_position_array(mesh, mesh.slice(),
+                            [&](const std::string& path, const Extents& extents, const std::vector<double>& current) {
+                              compare(file.read<double>(path, extents), current);
+                            });
+  }
   distance = world().max(distance);
   constexpr double rounding = 16 * std::numeric_limits<double>::epsilon();  // between two builds of one mesh
   if (distance <= rounding * world().max(largest)) return;
