@@ -1,6 +1,6 @@
 #include <weft/solvers/implicit_matrix.hpp>
 
-#include <weft/solvers/backend/vectors.hpp>
+#include <weft/solvers/methods/checked_product.hpp>
 #include <weft/solvers/methods/requirements.hpp>
 #include <weft/solvers/methods/unassembled_matrix.hpp>
 
@@ -26,9 +26,7 @@ Vector operator*(const ImplicitMatrix& matrix, const Function& function) {
 }
 
 void multiply(const ImplicitMatrix& matrix, const Function& function, const Vector& result) {
-  require_same_space(function.space().collapse(), "the function", matrix.space(), "the matrix's columns");
-  require_same_space(result.space(), "the result", matrix.space(), "the matrix's rows");
-  multiply_into(matrix.shell().mat(), (function.space().is_part() ? function.copy() : function).dat(), result.dat());
+  checked_product(matrix.shell().mat(), matrix.space(), matrix.space(), function, result);
 }
 
 }  // namespace weft

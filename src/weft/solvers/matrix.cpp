@@ -3,6 +3,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/solvers/backend/matrix_storage.hpp>
 #include <weft/solvers/backend/vectors.hpp>
+#include <weft/solvers/methods/checked_product.hpp>
 #include <weft/solvers/methods/requirements.hpp>
 
 #include <algorithm>
@@ -95,9 +96,7 @@ Vector operator*(const Matrix& matrix, const Function& function) {
 }
 
 void multiply(const Matrix& matrix, const Function& function, const Vector& result) {
-  require_same_space(function.space().collapse(), "the function", matrix.trial_space(), "the matrix's columns");
-  require_same_space(result.space(), "the result", matrix.test_space(), "the matrix's rows");
-  multiply_into(matrix.storage().mat(), (function.space().is_part() ? function.copy() : function).dat(), result.dat());
+  checked_product(matrix.storage().mat(), matrix.test_space(), matrix.trial_space(), function, result);
 }
 
 }  // namespace weft
