@@ -27,11 +27,15 @@ int main(int argc, char** argv) {
   const Function right = Function(space).interpolate(pow(1 + x[0] + 2 * x[1] - x[2], degree)),
                  left = Function(space).interpolate(pow(1 + 2 * x[0] + x[1] + x[2], degree));
 
-  const Form applied = action(a, right);
-  const Vector product = assemble_vector(applied);
+  const std::string way = spec.value("evaluation", "");
+  const FormOperator product_with(a, way == "stored"       ? Evaluation::stored_at_points
+                                     : way == "recomputed" ? Evaluation::recomputed
+                                                           : Evaluation::matrix_free);
+  const Vector product(space);
+  product_with.multiply(right, product);
   const double patience = spec.value("patience", 1.0);
   json result{{"unknowns", space.dim()}};
-  result["seconds"] = bench::median_seconds([&] { assemble_vector(applied, product); }, patience);
+  result["seconds"] = bench::median_seconds([&] { product_with.multiply(right, product); }, patience);
   result["value"] = dot(product, left);
   if (spec.contains("assembled")) {
     const Matrix matrix = assemble_matrix(a);

@@ -47,7 +47,8 @@ TEST(ParallelFormOperator, AgreesWithTheMatrixOverCellsAndFacets) {
                  (u.dx(1)('+') * v('-') + jump(p) * q('+')) * dS;
   const Function x = Function(W).randomise(1), y = Function(W).randomise(2);
   const Vector result(W);
-  for (const Evaluation evaluation : {Evaluation::element_matrices, Evaluation::matrix_free}) {
+  for (const Evaluation evaluation :
+       {Evaluation::element_matrices, Evaluation::recomputed, Evaluation::stored_at_points}) {
     const FormOperator product(a, evaluation);
     for (const double value : {2.0, 3.0}) {
       speed.assign(value);
@@ -62,6 +63,31 @@ TEST(ParallelFormOperator, AgreesWithTheMatrixOverCellsAndFacets) {
     EXPECT_ERROR(product.multiply(x, Vector(x)), "overwrite its own factor");
     EXPECT_ERROR(product.multiply(x.sub(0), result), "needs a whole function");
   }
+}
+
+// The stored values hold a condition too, and the factor may be one of the form's own functions.
+TEST(ParallelFormOperator, StoredValuesFollowTheFormAndTheMesh) {
+  const test::ScopedThreads threads(2);
+  const Mesh mesh = test::shuffled(unit_square(7, 5, {CellType::quadrilateral}));
+  const FunctionSpace V(mesh, Lagrange(3, {2}));
+  const TrialFunction u(V);
+  const TestFunction v(V);
+  const Function w = Function(V).randomise(1);
+  const Form a =
+      (exp(w[0]) * inner(sym(grad(u)), grad(v)) + conditional(w[1] > 0.5, u[0], u[1].dx(0)) * v[1]) * dx.degree(7);
+  const FormOperator product(a, Evaluation::stored_at_points);
+  const Vector result(V);
+  const auto check = [&] {
+    product.multiply(w, result);
+    expect_same_vector(result, assemble_vector(action(a, w), as_written));
+  };
+  check();
+  w.randomise(2);
+  check();
+  for (double& x : mesh.coordinates().write()) x += 0.3 * x * x;
+  check();
+  const test::ScopedVariable isa("WEFT_ISA", kernels::host_target().lanes == 8 ? "avx2" : "portable");
+  check();
 }
 
 // The blocks have 21 and 10 rows, which fill no whole number of tiles, and only the first is symmetric.

@@ -12,8 +12,14 @@ struct Parameter {
   Access access;
   int size;
   ScalarType type = ScalarType::float64;
+  /// Its memory holds whole vectors of elements entry by entry, so that they need no gathering. Only generated code for
+  /// one target can make sense of it. A loop must reach consecutive elements of it, through a map of arity 1.
+  bool is_interleaved = false;
   bool operator==(const Parameter&) const = default;
 };
+
+/// How many more elements than a loop reaches an interleaved parameter needs room for.
+constexpr int spare_interleaved_elements = 16;
 
 /// For all values of the offset's indices, the entry's result. The loops nest in the order of the offset's terms.
 struct Store {

@@ -36,7 +36,8 @@ class NodeNumbering {
     std::vector<op2::Map> result;
     result.reserve(patterns_.size());
     for (std::size_t b = 0; b < patterns_.size(); ++b)
-      result.emplace_back(mesh_.blocks()[b].cells, nodes, patterns_[b].arity, rows(b), "cell nodes");
+      result.emplace_back(mesh_.blocks()[b].cells, nodes, patterns_[b].arity, rows(b), "cell nodes",
+                          patterns_[b].segments());
     return result;
   }
 
@@ -127,6 +128,13 @@ class NodeNumbering {
 };
 
 }  // namespace
+
+std::vector<op2::SegmentOrders> NodePattern::segments() const {
+  std::vector<op2::SegmentOrders> all(entities.size());
+  std::ranges::transform(entities, all.begin(), &EntityEntries::entries);
+  if (!everywhere.empty()) all.push_back({everywhere});
+  return all;
+}
 
 int orientation_count(CellType cell, int dim, int entity) {
   if (is_simplex(cell) || dim == dimension(cell)) return 1;

@@ -18,6 +18,8 @@ struct EntityEntries {
 };
 
 struct NodePattern {
+  std::vector<op2::SegmentOrders> segments() const;
+
   int arity = 0;
   std::vector<EntityEntries> entities;
   std::vector<int> everywhere;  ///< the entries that are the same nodes in all cells of the mesh

@@ -50,6 +50,8 @@ class Binder {
       const std::span<const std::int32_t> offsets = map.offsets();
       binding.offsets = {position(offsets.data(), offsets.data()), {offsets.begin(), offsets.end()}};
     }
+    if (const auto& segments = map.segments())
+      binding.segments = {position(&segments, segments->words.data()), segments->kinds};
     return binding;
   }
 

@@ -60,7 +60,8 @@ void check_arguments(const KernelLoop& call) {
     return fmt::format("{} of {} {} values", name(p.access), p.size, c_name(p.type));
   };
   for (std::size_t k = 0; k < parameters.size(); ++k) {
-    const kernels::Parameter given{loop.args[k].access, loop.args[k].size(), loop.args[k].type()};
+    const kernels::Parameter given{loop.args[k].access, loop.args[k].size(), loop.args[k].type(),
+                                   parameters[k].is_interleaved};
     if (given == parameters[k]) continue;
     refuse(loop, k, fmt::format("it is a {}, but the kernel takes a {}", text(given), text(parameters[k])));
   }

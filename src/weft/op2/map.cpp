@@ -9,10 +9,11 @@
 
 namespace weft::op2 {
 
-Map::Map(const Set& from, const Set& to, int arity, std::vector<std::int32_t> values, std::string name)
-    : Map(State{std::move(name), from, to, arity, std::move(values)}) {}
+Map::Map(const Set& from, const Set& to, int arity, std::vector<std::int32_t> values, std::string name,
+         const std::vector<SegmentOrders>& segments)
+    : Map(State{std::move(name), from, to, arity, std::move(values)}, segments) {}
 
-Map::Map(State state) {
+Map::Map(State state, const std::vector<SegmentOrders>& segments) {
   const std::vector<std::int32_t>& values = state.values;
   const std::vector<std::int64_t>& starts = state.starts;
   // The element whose row holds a value, and the value's place in that row.
@@ -56,6 +57,7 @@ Map::Map(State state) {
       refuse(stray, state.layers - 1, at_top(stray));
   });
   state.serial = new_serial();
+  state.segments = segments_of(values, segments);
   state_ = std::make_shared<const State>(std::move(state));
 }
 

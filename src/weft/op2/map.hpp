@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/op2/map_row.hpp>
+#include <weft/op2/segments.hpp>
 #include <weft/op2/set.hpp>
 
 #include <cstdint>
@@ -16,8 +17,9 @@ struct MapEntry;
 /// Gives each element that a rank owns in one set `arity` elements of another, which may be ghosts. Immutable.
 class Map {
  public:
-  /// `values` has shape (from.size(), arity). Collective.
-  Map(const Set& from, const Set& to, int arity, std::vector<std::int32_t> values, std::string name = "map");
+  /// `values` has shape (from.size(), arity). If it keeps to `segments`, loops can use them. Collective.
+  Map(const Set& from, const Set& to, int arity, std::vector<std::int32_t> values, std::string name = "map",
+      const std::vector<SegmentOrders>& segments = {});
 
   const std::string& name() const { return state_->name; }
   const Set& from() const { return state_->from; }
@@ -48,6 +50,8 @@ class Map {
   /// Where each row starts in values(), for the Map behind a RaggedMap, whose arity is its longest row's. Else null.
   const std::int64_t* starts() const { return state_->starts.empty() ? nullptr : state_->starts.data(); }
 
+  const std::optional<Segments>& segments() const { return state_->segments; }
+
   /// How many of the first elements reach no ghost, and so can run while a halo is on its way.
   std::int32_t core_size() const { return state_->core_size; }
 
@@ -72,8 +76,9 @@ class Map {
     int layers = 1;  // that each stored row stands for
     std::int32_t core_size = 0;
     std::uint64_t serial = 0;
+    std::optional<Segments> segments;
   };
-  explicit Map(State state);
+  explicit Map(State state, const std::vector<SegmentOrders>& segments = {});
   std::int64_t start(std::int64_t element) const { return starts() ? starts()[element] : element * arity(); }
 
   std::shared_ptr<const State> state_;

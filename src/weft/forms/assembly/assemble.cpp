@@ -56,10 +56,7 @@ void overwrite(const Vector& result, const Form& form, const AssemblyOptions& op
          to_string(form.test_space().element()), to_string(result.space().element()));
   }
   const auto loops = bound_loops(form, options, into(result), part);
-  for (const auto& input : inputs_in(form)) {
-    if (input->dat == result.dat())
-      fail("a form cannot be assembled into '{}', which it reads; use another vector", result.dat().name());
-  }
+  require_unread(form, result);
   result.dat().zero();
   op2::par_loops(loops);
 }
@@ -143,6 +140,13 @@ const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace&
 void assemble_into(const Form& bilinear, const op2::Mat& result, const AssemblyOptions& options) {
   const auto loops = bound_loops(bilinear, options, into(result));
   result.refill([&] { op2::par_loops(loops); });
+}
+
+void require_unread(const Form& form, const Vector& result) {
+  for (const auto& input : inputs_in(form)) {
+    if (input->dat == result.dat())
+      fail("a form cannot be assembled into '{}', which it reads; use another vector", result.dat().name());
+  }
 }
 
 std::uint64_t input_version(const Form& form) {

@@ -38,6 +38,9 @@ const op2::Sparsity& sparsity_of(const FunctionSpace& test, const FunctionSpace&
 /// Overwrites a matrix with the pattern of a bilinear form's spaces.
 void assemble_into(const Form& bilinear, const op2::Mat& result, const AssemblyOptions& options = {});
 
+/// Throws if a form reads the vector that is about to be overwritten.
+void require_unread(const Form& form, const Vector& result);
+
 /// A number that grows whenever a Function, a Constant or the coordinates that a form reads change.
 std::uint64_t input_version(const Form& form);
 

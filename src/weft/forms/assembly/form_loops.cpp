@@ -100,8 +100,8 @@ std::vector<FormLoop> make_loops(const Form& form, Optimisation level, TensorPar
           [&](const op2::Subset& elements, std::vector<FacetView> views, std::optional<int> pairing, bool swapped) {
             const KernelInterface interface(form.scope(), swapped ? with_sides_swapped(expressions) : expressions,
                                             visit);
-            loops.push_back({interface, integral_kernel(interface, form.arity(), degrees, level, part), name, elements,
-                             std::move(views), pairing});
+            loops.push_back({interface, integral_kernel(interface, form.arity(), degrees, level, part), degrees, name,
+                             elements, std::move(views), pairing});
           });
     }
   }

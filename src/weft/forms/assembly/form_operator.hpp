@@ -9,7 +9,9 @@ namespace weft {
 
 enum class Evaluation : std::uint8_t {
   element_matrices,  ///< stored for each cell and facet, and computed again when something in the form has changed
-  matrix_free,       ///< the form's action, integrated anew for each product
+  matrix_free,       ///< the form's action, in whichever of the next two ways should be faster
+  recomputed,        ///< all of it anew for each product, which stores nothing
+  stored_at_points,  ///< from the geometry and coefficients at each point, which are stored like element matrices
 };
 
 /// The matrix of a bilinear form without its assembly, and without conditions. It follows the current values of the

@@ -136,7 +136,7 @@ std::vector<Store> integral_stores(const KernelInterface& interface, const std::
 }  // namespace
 
 op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<int>& degrees,
-                              Optimisation level, TensorPart part) {
+                              Optimisation level, TensorPart part, const Derivation& derivation) {
   std::vector<Argument> arguments;
   if (arity >= 1) arguments.emplace_back(interface, Source::Kind::test, *interface.scope().test);
   if (arity == 2) arguments.emplace_back(interface, Source::Kind::trial, *interface.scope().trial);
@@ -145,7 +145,7 @@ op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const
   for (const Argument& argument : std::span(arguments).first(is_diagonal ? 1 : arity)) size *= argument.size();
   const std::string variant =
       fmt::format("{} {} {}", is_diagonal ? "diagonal" : "integral", arity, fmt::join(degrees, " "));
-  return interface.kernel({kernels::Access::inc, size}, variant, level, [&] {
+  const auto make_stores = [&] {
     std::vector<Store> stores = integral_stores(interface, arguments, degrees);
     if (!is_diagonal) return stores;
     const bool has_numbers = interface.expressions().size() > degrees.size();
@@ -153,7 +153,8 @@ op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const
         stores, size,
         has_numbers ? std::optional(interface.argument_of(Terminal::of(interface.expressions().back())->source))
                     : std::nullopt);
-  });
+  };
+  return interface.kernel({kernels::Access::inc, size}, variant, level, make_stores, derivation);
 }
 
 }  // namespace weft

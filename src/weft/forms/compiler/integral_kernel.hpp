@@ -12,6 +12,6 @@ enum class TensorPart : std::uint8_t { whole, diagonal };
 /// is an element scalar, vector or matrix, as `arity` says, or a matrix's diagonal. Where the two cells of a facet
 /// share unknowns, that needs a last expression without a degree: a function whose unknowns all differ.
 op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<int>& degrees,
-                              Optimisation level, TensorPart part);
+                              Optimisation level, TensorPart part, const Derivation& derivation = {});
 
 }  // namespace weft

@@ -129,10 +129,12 @@ std::string KernelInterface::signature() const {
 }
 
 op2::IrKernel KernelInterface::kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
-                                      const std::function<std::vector<kernels::Store>()>& make_stores) const {
+                                      const std::function<std::vector<kernels::Store>()>& make_stores,
+                                      const Derivation& derivation) const {
   // Bounded, to keep memory flat in a program that puts a new number into its forms at every step.
   static RecentCache<op2::IrKernel> known(256);
-  const std::string key = fmt::format("{};{};{};{}", basix_version(), variant, static_cast<int>(level), signature());
+  const std::string key =
+      fmt::format("{};{};{};{};{}", basix_version(), variant, derivation.name, static_cast<int>(level), signature());
   return known.get(key, [&] {
     std::vector<kernels::Parameter> parameters{result};
     for (const auto& input : inputs_) {
@@ -141,7 +143,7 @@ op2::IrKernel KernelInterface::kernel(const kernels::Parameter& result, const st
     if (needs_coordinates_) parameters.push_back({Access::read, local_size(*coordinate_layout_)});
     if (is_on_facets())
       parameters.push_back({Access::read, static_cast<int>(sides().size()), kernels::ScalarType::int32});
-    return op2::IrKernel(key, [&] { return kernels::Kernel{parameters, make_stores()}; }, level);
+    return op2::IrKernel(key, [&] { return derivation.derive({parameters, make_stores()}); }, level);
   });
 }
 

@@ -24,6 +24,12 @@ struct Visit {
   bool operator==(const Visit&) const = default;
 };
 
+/// Makes another kernel from one, before the passes run.
+struct Derivation {
+  std::string name;  ///< tells it from all others
+  std::function<kernels::Kernel(kernels::Kernel)> derive = std::identity();
+};
+
 /// The arguments of a kernel made from expressions, as its compiler and its loops both need to know them:
 /// the result, each function and constant, the coordinates if needed, and on facets each cell's view of them.
 class KernelInterface {
@@ -62,7 +68,8 @@ class KernelInterface {
   /// The kernel whose stores to `result` `make_stores` gives, or one made earlier from expressions of the same
   /// structure. `variant` must tell apart all else that the stores depend on.
   op2::IrKernel kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
-                       const std::function<std::vector<kernels::Store>()>& make_stores) const;
+                       const std::function<std::vector<kernels::Store>()>& make_stores,
+                       const Derivation& derivation = {}) const;
 
   /// A loop's argument for the unknowns of a space.
   op2::Arg arg(op2::Access access, const op2::Dat<double>& dat, const Layout& layout) const;

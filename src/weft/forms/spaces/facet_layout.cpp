@@ -59,7 +59,8 @@ FacetLayout make_facet_layout(const Mesh& mesh, const Layout& layout) {
   std::vector<std::int32_t> first_cells{0};
   for (const CellBlock& block : mesh.blocks()) first_cells.push_back(first_cells.back() + block.cells.size());
   for (const InteriorFacets& facets : mesh.interior_facets()) {
-    const int arity = layout.cell_nodes[facets.blocks[0]].arity() + layout.cell_nodes[facets.blocks[1]].arity();
+    const op2::Map &first = layout.cell_nodes[facets.blocks[0]], &second = layout.cell_nodes[facets.blocks[1]];
+    const int arity = first.arity() + second.arity();
     auto rows = large_vector<std::int32_t>(facets.cells.values().size() / 2 * arity);
     std::int32_t* next = rows.data();
     for (std::size_t k = 0; const std::int32_t cell : facets.cells.values()) {
@@ -71,7 +72,7 @@ FacetLayout make_facet_layout(const Mesh& mesh, const Layout& layout) {
                          nodes.arity(), next);
     }
     result.facet_nodes.emplace_back(facets.cells.from(), result.cell_nodes[0].to(), arity, std::move(rows),
-                                    "facet nodes");
+                                    "facet nodes", end_to_end(first.segments(), first.arity(), second.segments()));
   }
   return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/kernels/emit/segment_kind.hpp>
 #include <weft/kernels/matrix_format.hpp>
 
 #include <compare>
@@ -24,6 +25,7 @@ struct MapBinding {
   std::optional<int> entry;   ///< none for the whole row
   std::optional<int> starts;  ///< pointer to where each row starts, if rows that the loop skips have other lengths
   std::optional<LayerOffsets> offsets;  ///< if it has a row for each column of the loop's set
+  std::optional<SegmentsBinding> segments;
   auto operator<=>(const MapBinding&) const = default;
 };
 

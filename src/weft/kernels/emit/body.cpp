@@ -10,10 +10,21 @@
 namespace weft::kernels {
 namespace {
 
-std::int64_t executions(const Statement& statement) {
-  std::int64_t count = 0;
-  for (const Statement& inner : statement.body) count += executions(inner);
-  return statement.kind == Statement::Kind::loop ? count * statement.indices[0].extent() : 1;
+// Roughly, in instructions.
+std::int64_t work_of(const Statement& statement) {
+  using enum Statement::Kind;
+  std::int64_t work = 0;
+  for (const Statement& inner : statement.body) work += work_of(inner);
+  if (statement.kind == loop) return work * statement.indices[0].extent();
+  return statement.kind == contract ? LineProduct(*statement.node).flops() : statement.kind == declare_array ? 0 : 1;
+}
+
+// A loop whose trips are shorter than this gets no share of a side job inside.
+constexpr std::int64_t min_work_per_share = 24;
+
+bool takes_shares(const Statement& statement) {
+  return statement.kind == Statement::Kind::loop &&
+         work_of(statement) >= min_work_per_share * statement.indices[0].extent();
 }
 
 class BodyWriter {
@@ -31,16 +42,21 @@ class BodyWriter {
     }
   }
 
-  void write_kernel(const SideJob& side_job, const std::vector<Statement>& statements) {
-    const auto busiest = std::ranges::max_element(statements, {}, executions);
-    side_job_ = &side_job;
+  void write_kernel(const SideJobs& side_jobs, const std::vector<Statement>& statements) {
+    const auto busiest = std::ranges::max_element(statements, {}, work_of);
+    side_jobs_ = &side_jobs;
     busiest_ = busiest == statements.end() ? nullptr : &*busiest;
-    if (busiest_ == nullptr || busiest_->kind != Statement::Kind::loop) side_job("0", 1);
-    write(statements);
+    if (busiest_ == nullptr || busiest_->kind != Statement::Kind::loop) side_jobs.in_parts("0", 1);
+    for (const Statement& statement : statements) whole_work_ += work_of(statement);
+    write(statements, true);
   }
 
  private:
-  void write(const std::vector<Statement>& statements) {
+  void write(const std::vector<Statement>& statements, bool takes_share) {
+    std::int64_t own_work = 0;
+    for (const Statement& statement : statements) own_work += takes_shares(statement) ? 0 : work_of(statement);
+    if (takes_share && own_work > 0)
+      side_jobs_->in_shares(static_cast<double>(own_work) / static_cast<double>(whole_work_));
     scopes_.emplace_back();
     for (const Statement& statement : statements) write(statement);
     scopes_.pop_back();
@@ -66,8 +82,8 @@ class BodyWriter {
                                statement.body[0].store->value->op == Op::transform;
       if (only_copies) code_.line("#pragma GCC unroll 12");
       code_.open("for (long {0} = 0; {0} < {1}; ++{0})", name(statement.indices[0]), statement.indices[0].extent());
-      if (&statement == busiest_) (*side_job_)(name(statement.indices[0]), statement.indices[0].extent());
-      write(statement.body);
+      if (&statement == busiest_) side_jobs_->in_parts(name(statement.indices[0]), statement.indices[0].extent());
+      write(statement.body, takes_shares(statement));
       return code_.close();
     }
     if (statement.kind == store) {
@@ -192,7 +208,8 @@ class BodyWriter {
   Frame& frame_;
   const Kernel& kernel_;
   const Bindings& bindings_;
-  const SideJob* side_job_ = nullptr;
+  const SideJobs* side_jobs_ = nullptr;
+  std::int64_t whole_work_ = 0;
   const Statement* busiest_ = nullptr;
   NodeMap<TiledProduct> products_;
   int product_count_ = 0;
@@ -203,9 +220,9 @@ class BodyWriter {
 
 }  // namespace
 
-void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJob& side_job) {
+void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJobs& side_jobs) {
   BodyWriter(code, frame, kernel, bindings)
-      .write_kernel(side_job, holds(kernel, Op::transform) ? schedule_stages(kernel) : schedule(kernel));
+      .write_kernel(side_jobs, holds(kernel, Op::transform) ? schedule_stages(kernel) : schedule(kernel));
 }
 
 }  // namespace weft::kernels

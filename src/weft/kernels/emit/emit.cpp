@@ -3,6 +3,7 @@
 #include <weft/kernels/cost.hpp>
 #include <weft/kernels/emit/body.hpp>
 #include <weft/kernels/emit/columns.hpp>
+#include <weft/kernels/emit/interleaved.hpp>
 #include <weft/kernels/emit/transfers.hpp>
 #include <weft/kernels/emit/values.hpp>
 
@@ -31,7 +32,8 @@ bool deserves_second_copy(const Kernel& kernel, const Bindings& bindings) {
   for (const Parameter& parameter : kernel.parameters) results += parameter.access == Access::read ? 0 : parameter.size;
   const auto is_matrix = [](const Binding& binding) { return std::holds_alternative<MatBinding>(binding); };
   return results <= max_doubled_results && code_size(kernel.values()) <= max_doubled_size &&
-         std::ranges::none_of(bindings.parameters, is_matrix) && shared_updates(kernel, bindings).empty();
+         std::ranges::none_of(bindings.parameters, is_matrix) && shared_updates(kernel, bindings).empty() &&
+         !has_interleaved(kernel) && !holds(kernel, Op::transform);
 }
 
 // A lane must see what earlier ones have written, so the vector ends before the first that repeats a target.
@@ -67,9 +69,11 @@ void compute(const Transfers& to) {
     if (parameter.access == Access::read) continue;
     to.frame.declare_array(to.code, fmt::format("out{}", argument), c_type(parameter.type, true), parameter.size);
   }
-  emit_body(to.code, to.frame, to.kernel, to.bindings, [&](const std::string& part, int parts) {
+  const auto prefetch_targets = [&](const std::string& part, int parts) {
     if (!to.all_lanes) emit_prefetches(to, part, parts);
-  });
+  };
+  emit_body(to.code, to.frame, to.kernel, to.bindings,
+            {prefetch_targets, [&](double share) { emit_interleaved_prefetches(to, share); }});
 }
 
 // Loads are slow to pass earlier stores whose addresses come from a map. So the next vector's inputs are fetched before
@@ -115,6 +119,7 @@ void emit_any_vectors(const Transfers& to) {
   to.code.open("while (first < end)");
   to.code.line("long count = end - first < LANES ? end - first : LANES;");
   shorten_to_distinct_targets(to);
+  shorten_to_group(to);
   name_elements(to, "first");
   emit_gathers(to);
 

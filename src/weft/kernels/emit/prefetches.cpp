@@ -1,9 +1,12 @@
 #include <weft/kernels/emit/transfers.hpp>
 
 #include <weft/kernels/cost.hpp>
+#include <weft/kernels/emit/segments.hpp>
+#include <weft/kernels/emit/usage.hpp>
 
 #include <map>
 #include <set>
+#include <utility>
 
 namespace weft::kernels {
 namespace {
@@ -36,9 +39,11 @@ void for_consecutive_elements(const Transfers& to, const Targets& targets, const
   }
 }
 
-void for_listed_elements(const Transfers& to, const Targets& targets, const std::string& part, int parts) {
+void for_each_element(const Transfers& to, const Targets& targets, const std::vector<int>& segmented,
+                      const std::string& part, int parts) {
   to.code.open("for (long l = {}; l < LANES; l += {})", part, parts);
   to.code.line("const long next = {};", to.element_at("first + LANES + l"));
+  for (const int argument : segmented) prefetch_segments(to, argument);
   for (const auto& [map, addresses] : targets) {
     to.code.open("for (long k = {}; k < {}; k += {})", (map.arity - 1) % (stride - 1), map.arity, stride - 1);
     to.code.line("const long target = {};", to.target_of(map, "next"));
@@ -53,15 +58,38 @@ void for_listed_elements(const Transfers& to, const Targets& targets, const std:
 void emit_prefetches(const Transfers& to, const std::string& part, int parts) {
   if (count_flops(to.kernel.values()) < min_flops_to_prefetch && !to.bindings.subset) return;
   Targets targets;
-  for (std::size_t k = 0; k < to.kernel.parameters.size(); ++k) {
+  std::vector<int> segmented;
+  const std::vector<Usage> loaded = loaded_entries(to.kernel), stored = stored_entries(to.kernel);
+  for (int k = 0; k < std::ssize(to.kernel.parameters); ++k) {
     const auto* dat = std::get_if<DatBinding>(&to.bindings.parameters[k]);
     if (dat == nullptr || !dat->map || dat->map->starts || dat->map->entry || dat->map->offsets) continue;
-    targets[*dat->map].insert(fmt::format(
-        "{} + target * {}", to.frame.pointer(dat->pointer, c_name(to.kernel.parameters[k].type)), dat->dim));
+    const Parameter& parameter = to.kernel.parameters[k];
+    const int used = std::max(used_count(loaded[k]), used_count(stored[k]));
+    if (parameter.is_interleaved || used == 0) continue;
+    if (moves_by_segments(to, k, used)) {
+      segmented.push_back(k);
+      continue;
+    }
+    targets[*dat->map].insert(
+        fmt::format("{} + target * {}", to.frame.pointer(dat->pointer, c_name(parameter.type)), dat->dim));
   }
-  if (targets.empty()) return;
+  if (targets.empty() && segmented.empty()) return;
   to.code.open("if (end - first >= 2 * LANES)");
-  (to.bindings.subset ? for_listed_elements : for_consecutive_elements)(to, targets, part, parts);
+  if (!to.bindings.subset) for_consecutive_elements(to, std::exchange(targets, {}), part, parts);
+  if (!targets.empty() || !segmented.empty()) for_each_element(to, targets, segmented, part, parts);
+  to.code.close();
+}
+
+// The elements of a subset, such as the facets of one kind, lie too far apart for the processor to foresee their rows.
+void emit_row_prefetches(const Transfers& to, const MatBinding& mat, const std::string& offsets) {
+  to.code.open("if (end - first >= 2 * LANES)");
+  to.code.line("const long next = {};", to.element_at("first + LANES + l"));
+  to.code.line("const double* const row = {}[{}];", to.frame.pointer(mat.row_starts, "double* const"),
+               to.target_of(mat.rows, "next", "i"));
+  for (const int j : std::set{0, (mat.column_arity - 1) / 2, mat.column_arity / 2, mat.column_arity - 1}) {
+    to.code.line("__builtin_prefetch(row + (long){}[(next * {} + i) * {} + {}], 1, 2);", offsets, mat.rows.arity,
+                 mat.column_arity, j);
+  }
   to.code.close();
 }
 

@@ -1,12 +1,12 @@
 #include <weft/kernels/emit/transfers.hpp>
 
 #include <weft/kernels/emit/columns.hpp>
+#include <weft/kernels/emit/interleaved.hpp>
+#include <weft/kernels/emit/segments.hpp>
 #include <weft/kernels/emit/shuffles.hpp>
 #include <weft/kernels/emit/usage.hpp>
 #include <weft/kernels/emit/values.hpp>
 #include <weft/kernels/reduction.hpp>
-
-#include <set>
 
 namespace weft::kernels {
 namespace {
@@ -26,11 +26,11 @@ void update(Code& code, Access access, const std::string& target, const std::str
 }
 
 // Moves lane l of `array` to the targets of `element`.
-void scatter_lane(const Transfers& to, int argument, const DatBinding& dat, const char* array, const char* element,
-                  const Usage& usage) {
+void scatter_lane(const Transfers& to, int argument, const DatBinding& dat, const char* array,
+                  const std::string& element, const Usage& usage, bool may_unroll = true) {
   const Parameter& parameter = to.kernel.parameters[argument];
   for (const Run& run : runs_of(usage, dat.dim)) {
-    open_loop(to.code, "k", run);
+    open_loop(to.code, "k", run, may_unroll);
     to.code.line("{}* r = {};", c_name(parameter.type), to.row_of(dat, parameter.type, element));
     for (int c = 0; c < dat.dim; ++c) {
       if (run.row[c] == 0) continue;
@@ -52,7 +52,7 @@ bool is_subtracted(const Kernel& kernel, int argument, int first, int width) {
 }
 
 void scatter_piece(const Transfers& to, int argument, const DatBinding& dat, int row, Piece piece) {
-  const auto [access, size, type] = to.kernel.parameters[argument];
+  const auto [access, size, type, is_interleaved] = to.kernel.parameters[argument];
   const int first = row * dat.dim + piece.first;
   const bool subtracts = is_subtracted(to.kernel, argument, first, piece.width);
   const char* operation = subtracts ? "-=" : access == Access::inc ? "+=" : "=";
@@ -70,8 +70,7 @@ void scatter_piece(const Transfers& to, int argument, const DatBinding& dat, int
   }
 }
 
-void scatter_dat(const Transfers& to, int argument, const DatBinding& dat, const Usage& all) {
-  const Usage usage = to.is_contiguous(dat) ? all : scatter_runs(to, argument, dat, all);
+void scatter_rows(const Transfers& to, int argument, const DatBinding& dat, const Usage& usage) {
   if (used_count(usage) == 0) return;
   if (!to.all_lanes || compares(to.kernel.parameters[argument].access)) {
     open_lane_loop(to);
@@ -85,6 +84,21 @@ void scatter_dat(const Transfers& to, int argument, const DatBinding& dat, const
       }
     }
   }
+}
+
+void scatter_dat(const Transfers& to, int argument, const DatBinding& dat, const Usage& usage) {
+  if (to.kernel.parameters[argument].is_interleaved) {
+    for (const Run& run : runs_of(usage, 1)) emit_interleaved_output(to, argument, run.begin, run.end);
+    return;
+  }
+  if (!moves_by_segments(to, argument, used_count(usage)))
+    return scatter_rows(to, argument, dat, to.is_contiguous(dat) ? usage : scatter_runs(to, argument, dat, usage));
+  to.code.open("if (count == LANES)");
+  scatter_segments(to, argument);
+  to.code.close();
+  to.code.open("else for (long l = 0; l < count; ++l)");
+  scatter_lane(to, argument, dat, "out", to.element_at("(first + l)"), usage, false);
+  to.code.close();
 }
 
 // Minima and maxima are taken in double precision, like all that is not arithmetic.
@@ -107,19 +121,6 @@ void scatter_global(const Transfers& to, int argument, const GlobalBinding& glob
   }
 }
 
-// The elements of a subset, such as the facets of one kind, lie too far apart for the processor to foresee their rows.
-void prefetch_next_row(const Transfers& to, const MatBinding& mat, const std::string& offsets) {
-  to.code.open("if (end - first >= 2 * LANES)");
-  to.code.line("const long next = {};", to.element_at("first + LANES + l"));
-  to.code.line("const double* const row = {}[{}];", to.frame.pointer(mat.row_starts, "double* const"),
-               to.target_of(mat.rows, "next", "i"));
-  for (const int j : std::set{0, (mat.column_arity - 1) / 2, mat.column_arity / 2, mat.column_arity - 1}) {
-    to.code.line("__builtin_prefetch(row + (long){}[(next * {} + i) * {} + {}], 1, 2);", offsets, mat.rows.arity,
-                 mat.column_arity, j);
-  }
-  to.code.close();
-}
-
 // Adds the blocks of local row i. `usage` has shape (row_dim, column_arity, column_dim).
 void scatter_row(const Transfers& to, int argument, const MatBinding& mat, std::span<const char> usage) {
   Code& code = to.code;
@@ -128,7 +129,7 @@ void scatter_row(const Transfers& to, int argument, const MatBinding& mat, std::
   const char* offset_type = mat.offset_bytes == 1 ? "unsigned char" : mat.offset_bytes == 2 ? "unsigned short" : "int";
   const bool by_rows = mat.format == MatrixFormat::scalar_rows;
   const std::string offsets = frame.pointer(mat.offsets, fmt::format("const {}", offset_type));
-  if (to.bindings.subset && block_size == 1) prefetch_next_row(to, mat, offsets);
+  if (to.bindings.subset && block_size == 1) emit_row_prefetches(to, mat, offsets);
   code.line("const long r = {};", to.target_of(mat.rows, "e", "i"));
   code.line("double* const row = {}[r];", frame.pointer(mat.row_starts, "double* const"));
   if (by_rows && mat.row_dim > 1) {

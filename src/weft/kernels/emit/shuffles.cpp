@@ -2,6 +2,8 @@
 
 #include <weft/kernels/emit/values.hpp>
 
+#include <fmt/format.h>
+
 namespace weft::kernels {
 namespace {
 
@@ -48,6 +50,20 @@ std::vector<std::string> transposed(Code& code, Frame& frame, ScalarType type, s
     }
   }
   return vectors;
+}
+
+std::vector<std::string> gathered(Code& code, Frame& frame, ScalarType type, Piece piece, const std::string& start) {
+  std::vector<std::string> vectors;
+  for (int first_lane = 0; first_lane < piece.width; ++first_lane) {
+    std::vector<std::string> loads;
+    for (int lane = first_lane; lane < frame.lanes(); lane += piece.width) {
+      loads.push_back(fmt::format("*(const {}{}*)(r{} + {} + {})", c_name(type),
+                                  piece.width > 1 ? std::to_string(piece.width) : "", lane, start, piece.first));
+    }
+    if (piece.width == 1) return {fmt::format("({}){{{}}}", c_type(type, true), fmt::join(loads, ", "))};
+    vectors.push_back(joined(loads, piece.width));
+  }
+  return transposed(code, frame, type, vectors);
 }
 
 }  // namespace weft::kernels

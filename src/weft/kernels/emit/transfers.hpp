@@ -45,6 +45,9 @@ void emit_gathers(const Transfers& transfers);
 /// Asks for one of some parts of the next vector's data, where that is likely to save time.
 void emit_prefetches(const Transfers& transfers, const std::string& part, int parts);
 
+/// Asks for local row `i` of the element that lane `l` gets next. `offsets` names the blocks' positions in their rows.
+void emit_row_prefetches(const Transfers& transfers, const MatBinding& mat, const std::string& offsets);
+
 /// Goes lane by lane, so elements of one vector may share a target.
 void emit_scatters(const Transfers& transfers);
 

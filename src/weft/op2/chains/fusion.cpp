@@ -127,7 +127,8 @@ class Fusion {
 
 bool can_join(const Call& call) {
   const auto obstructs = [](const Arg& arg) { return arg.matrix || (arg.map && arg.access == Access::rw); };
-  return call.kernel && std::ranges::none_of(call.loop.args, obstructs);
+  return call.kernel && std::ranges::none_of(call.loop.args, obstructs) &&
+         std::ranges::none_of(call.kernel->state().optimised.parameters, &kernels::Parameter::is_interleaved);
 }
 
 }  // namespace

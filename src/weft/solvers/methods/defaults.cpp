@@ -122,13 +122,15 @@ std::string preconditioning_type(Options& options) { return options.consume("pma
 
 std::optional<Evaluation> evaluation_for(const std::string& type) {
   if (type == "matfree") return Evaluation::matrix_free;
+  if (type == "recomputed") return Evaluation::recomputed;
+  if (type == "points") return Evaluation::stored_at_points;
   return type == "elements" ? std::optional(Evaluation::element_matrices) : std::nullopt;
 }
 
 MatrixFormat matrix_format(const std::string& type) {
   if (type == "aij" || type == "seqaij" || type == "mpiaij") return MatrixFormat::scalar_rows;
   if (type == "baij" || type == "seqbaij" || type == "mpibaij") return MatrixFormat::blocks;
-  fail("-mat_type and -pmat_type must be aij, baij, nest, elements or matfree, not '{}'", type);
+  fail("-mat_type and -pmat_type must be aij, baij, nest, elements, matfree, recomputed or points, not '{}'", type);
 }
 
 bool enlarge_workspace(Options& options, const std::string& path) {
