@@ -6,7 +6,7 @@
 #include <weft/kernels/traversal.hpp>
 
 #include <cstring>
-#include <map>
+
 #include <utility>
 
 namespace weft::kernels {
@@ -57,7 +57,8 @@ class ArchiveWriter {
   }
 
   void put_node(const Node& node) {
-    const auto& [op, type, operands, value, number, offset, table, referent] = node.definition();
+    const auto& [op, type, operands, value, number, offset, shared_table, referent] = node.definition();
+    const Table* table = shared_table.get();
     put(op);
     put(type);
     put(value);
@@ -65,9 +66,14 @@ class ArchiveWriter {
     put(std::ssize(operands));
     for (const Node& operand : operands) put(nodes_.at(operand));
     put_offset(offset);
-    const auto [known, is_new] = tables_.try_emplace(table.get(), std::ssize(tables_));
-    put(known->second);
-    if (is_new) {
+    const auto is_same = [&](const Table* known) {
+      return known == table || (known != nullptr && table != nullptr && known->hash == table->hash &&
+                                known->slices == table->slices && known->values == table->values);
+    };
+    const auto known = std::ranges::find_if(tables_, is_same);
+    put(known - tables_.begin());
+    if (known == tables_.end()) {
+      tables_.push_back(table);
       put_list(table->values);
       put(table->slices);
     }
@@ -76,7 +82,7 @@ class ArchiveWriter {
 
   Indices indices_;
   NodeMap<std::ptrdiff_t> nodes_;
-  std::map<const Table*, std::ptrdiff_t> tables_{{nullptr, 0}};
+  std::vector<const Table*> tables_{nullptr};
 };
 
 // The cache has checked that this build of Weft wrote the bytes, and that they are whole.
@@ -105,7 +111,8 @@ class ArchiveReader {
   template <class T>
   std::vector<T> get_list() {
     std::vector<T> values(count());
-    for (T& value : values) value = get<T>();
+    std::copy_n(next_, values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
+    next_ += values.size() * sizeof(T);
     return values;
   }
 

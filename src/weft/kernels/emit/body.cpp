@@ -7,6 +7,8 @@
 #include <weft/kernels/emit/values.hpp>
 #include <weft/kernels/traversal.hpp>
 
+#include <set>
+
 namespace weft::kernels {
 namespace {
 
@@ -21,6 +23,10 @@ std::int64_t work_of(const Statement& statement) {
 
 // A loop whose trips are shorter than this gets no share of a side job inside.
 constexpr std::int64_t min_work_per_share = 24;
+
+// The trips of a loop with less work than this are run several at a time.
+constexpr std::int64_t min_work_per_trip = 8;
+constexpr int short_loop_copies = 5;
 
 bool takes_shares(const Statement& statement) {
   return statement.kind == Statement::Kind::loop &&
@@ -77,15 +83,7 @@ class BodyWriter {
 
   void write(const Statement& statement) {
     using enum Statement::Kind;
-    if (statement.kind == loop) {
-      const bool only_copies = statement.body.size() == 1 && statement.body[0].kind == store &&
-                               statement.body[0].store->value->op == Op::transform;
-      if (only_copies) code_.line("#pragma GCC unroll 12");
-      code_.open("for (long {0} = 0; {0} < {1}; ++{0})", name(statement.indices[0]), statement.indices[0].extent());
-      if (&statement == busiest_) side_jobs_->in_parts(name(statement.indices[0]), statement.indices[0].extent());
-      write(statement.body, takes_shares(statement));
-      return code_.close();
-    }
+    if (statement.kind == loop) return write_loop(statement);
     if (statement.kind == store) {
       const auto& [argument, offset, result] = *statement.store;
       return code_.line("out{}[{}] = {};", argument, text(offset),
@@ -131,6 +129,25 @@ class BodyWriter {
       default:
         return code_.line("{} = {};", array_entry(node), value(node).text);
     }
+  }
+
+  void write_loop(const Statement& loop) {
+    const Index index = loop.indices[0];
+    const bool only_copies = loop.body.size() == 1 && loop.body[0].kind == Statement::Kind::store &&
+                             loop.body[0].store->value->op == Op::transform;
+    if (only_copies) {
+      code_.line("#pragma GCC unroll 12");
+    } else if (work_of(loop) < min_work_per_trip * index.extent() && index.extent() >= 2 * short_loop_copies) {
+      code_.line("#pragma GCC unroll {}", short_loop_copies);
+    }
+    code_.open("for (long {0} = 0; {0} < {1}; ++{0})", name(index), index.extent());
+    const std::size_t head = code_.text().size();
+    strides_[index] = {};
+    if (&loop == busiest_) side_jobs_->in_parts(name(index), index.extent());
+    write(loop.body, takes_shares(loop));
+    for (const auto used = strides_.extract(index); const int stride : used.mapped())
+      code_.insert(head, fmt::format("const long {0}x{1} = {1} * {0};", name(index), stride));
+    code_.close();
   }
 
   void write_line(const Node& node) {
@@ -197,7 +214,13 @@ class BodyWriter {
   std::string text(Offset offset, const Fixed& fixed = {}) {
     for (const auto& [index, value] : fixed) offset = offset.with_value(index, value);
     std::string result = std::to_string(offset.constant);
-    for (const auto& [index, stride] : offset.terms) result += fmt::format(" + {} * {}", stride, name(index));
+    for (const auto& [index, stride] : offset.terms) {
+      // GCC is slow to analyse a product, and does so again for each mention.
+      const auto open = strides_.find(index);
+      const bool is_named = open != strides_.end() && stride > 1;
+      if (is_named) open->second.insert(stride);
+      result += fmt::format(" + {}{}{}", name(index), is_named ? "x" : " * ", stride);
+    }
     return result;
   }
 
@@ -216,6 +239,7 @@ class BodyWriter {
   NodeSet varying_;
   std::vector<Scope> scopes_;
   std::map<Index, std::size_t> indices_;
+  std::map<Index, std::set<int>> strides_;  // that the open loops' variables are used with
 };
 
 }  // namespace

@@ -31,6 +31,11 @@ class Code {
     line("}}");
   }
 
+  /// Adds a line where the text ended when it had the size `position`.
+  void insert(std::size_t position, const std::string& line) {
+    text_.insert(position, std::string(std::size_t{2} * depth_, ' ') + line + '\n');
+  }
+
   void append(const Code& other) { text_ += other.text_; }
   const std::string& text() const { return text_; }
 

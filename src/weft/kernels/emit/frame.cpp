@@ -2,6 +2,8 @@
 
 #include <weft/base/fail.hpp>
 
+#include <xxhash.h>
+
 #include <cmath>
 #include <limits>
 #include <span>
@@ -64,8 +66,9 @@ std::string Frame::function(const std::string& name, const Code& body) const {
   // The values stay out of the text, since printing and parsing them would take longer than all the rest. Their digest
   // keeps libraries with different ones apart.
   if (!table_values_.empty()) {
-    code.line("double {}_tables[{}] __attribute__((aligned(64)));  // filled on loading; digest {:016x}", name,
-              table_values_.size(), Table(table_values_).hash);
+    const XXH128_hash_t digest = XXH3_128bits(table_values_.data(), table_values_.size() * sizeof(double));
+    code.line("double {}_tables[{}] __attribute__((aligned(64)));  // filled on loading; digest {:016x}{:016x}", name,
+              table_values_.size(), digest.high64, digest.low64);
   }
   code.open("INLINE void {}_range(int begin, int end, char* restrict scratch{})", name, parameters);
   if (!table_values_.empty()) {

@@ -68,9 +68,12 @@ std::vector<std::string> compiler_command(const Target& target) {
   const char* extra_flags = std::getenv("WEFT_CFLAGS");
   std::vector<std::string> command{compiler != nullptr && *compiler != '\0' ? compiler : configured_compiler()};
   // The code is vectorised already. There is no -ffast-math: the passes reassociate on purpose, and NaN must stay
-  // visible. GCC would spend most of its time trying to combine three or four shuffles, and gain nothing.
+  // visible. Without the limits, GCC would spend most of its time on searches that gain nothing in such code: for three
+  // or four shuffles to combine, and for earlier loads and stores of one address.
   std::istringstream flags(
-      fmt::format("-O2 -fno-tree-vectorize -fno-math-errno -ffp-contract=fast --param=max-combine-insns=2 -fPIC "
+      fmt::format("-O2 -fno-tree-vectorize -fno-math-errno -ffp-contract=fast --param=max-combine-insns=2 "
+                  "--param=sccvn-max-alias-queries-per-access=20 --param=dse-max-alias-queries-per-store=4 "
+                  "--param=max-gcse-memory=0 --param=max-cselib-memory-locations=10 --param=max-cse-insns=100 -fPIC "
                   "-shared -pipe {} {}",
                   target.flag, extra_flags != nullptr ? extra_flags : ""));
   for (std::string flag; flags >> flag;) command.push_back(flag);

@@ -21,6 +21,8 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+std::string seal(const std::string& key, std::string_view contents) { return digest(key + digest(contents)); }
+
 fs::path cache_directory() {
   using Choice = std::pair<const char*, const char*>;
   for (const auto& [variable, below] :
@@ -42,10 +44,11 @@ CacheEntry::CacheEntry(const std::vector<std::string>& command, const std::strin
 // An entry ends with a digest of the rest, which the loader ignores. It would crash on a truncated library.
 std::optional<std::string> CacheEntry::read() const {
   if (std::error_code ignored; !fs::is_regular_file(path_, ignored)) return std::nullopt;
-  const std::string bytes = read_file(path_);
-  std::string library = bytes.substr(0, bytes.size() - std::min(bytes.size(), key_.size()));
-  if (bytes != library + digest(key_ + library)) return std::nullopt;
-  return library;
+  std::string bytes = read_file(path_);
+  const std::size_t size = bytes.size() - std::min(bytes.size(), key_.size());
+  if (bytes.substr(size) != seal(key_, std::string_view(bytes).substr(0, size))) return std::nullopt;
+  bytes.resize(size);
+  return bytes;
 }
 
 void CacheEntry::write(const std::string& library) const {
@@ -54,7 +57,7 @@ void CacheEntry::write(const std::string& library) const {
     if (fs::create_directories(path_.parent_path())) fs::permissions(path_.parent_path(), fs::perms::owner_all);
     std::random_device random;
     const std::string own_suffix = fmt::format("{:08x}{:08x}", random(), random());
-    Draft(path_, [&](std::ostream& file) { file << library << digest(key_ + library); }, own_suffix).publish();
+    Draft(path_, [&](std::ostream& file) { file << library << seal(key_, library); }, own_suffix).publish();
   } catch (const std::runtime_error& error) {
     fail("cannot keep a compiled kernel; set WEFT_CACHE_DIR to a writable directory ({})", error.what());
   }

@@ -7,9 +7,13 @@
 namespace weft::kernels {
 namespace {
 
-// In operations. The C compiler takes about a second for 20,000.
+// In operations. The C compiler takes about a second for 8,000.
 constexpr std::int64_t straight_line_budget = 1500;
-constexpr std::int64_t budget = 6000;
+constexpr std::int64_t least_budget = 1500, budget_per_store = 400;
+constexpr std::int64_t free_growth = 400;
+// Beyond that, unrolling has to save this share of the time, in which scattering a result counts as so many flops.
+constexpr double least_saving = 0.05;
+constexpr std::int64_t flops_per_result = 40;
 // Zeros and symmetries typically remove this share of what is written out, so it pays to try.
 constexpr std::int64_t shrinkage = 3;
 
@@ -52,12 +56,32 @@ std::int64_t size_if_unrolled(const Kernel& kernel, const Indices& indices) {
   return size;
 }
 
-// The budget covers growth, so that a kernel that is large in itself still gets its small loops unrolled.
-Kernel unrolled_if_affordable(const Kernel& kernel, const Indices& indices, std::int64_t base_size) {
-  if (indices.empty() || size_if_unrolled(kernel, indices) > base_size + shrinkage * budget) return kernel;
-  Kernel result = unrolled(kernel, indices);
-  return size_if_unrolled(result, {}) <= base_size + budget ? result : kernel;
+bool saves_time(const Kernel& before, const Kernel& after) {
+  const std::int64_t flops = count_flops(before.values());
+  std::int64_t results = 0;
+  for (const Store& store : before.stores) results += volume(store.offset.indices());
+  return static_cast<double>(flops - count_flops(after.values())) >=
+         least_saving * static_cast<double>(flops + flops_per_result * results);
 }
+
+// The budget covers growth, so that a kernel that is large in itself still gets its small loops unrolled.
+class Unroller {
+ public:
+  explicit Unroller(const Kernel& kernel)
+      : base_size_(size_if_unrolled(kernel, {})),
+        budget_(least_budget + budget_per_store * std::ssize(kernel.stores)) {}
+
+  // Sums over gathered values gain registers by it, and other loops only what they expose.
+  Kernel operator()(const Kernel& kernel, const Indices& indices, bool must_save) const {
+    if (indices.empty() || size_if_unrolled(kernel, indices) > base_size_ + shrinkage * budget_) return kernel;
+    Kernel result = unrolled(kernel, indices);
+    const std::int64_t growth = size_if_unrolled(result, {}) - base_size_;
+    return growth <= budget_ && (!must_save || growth <= free_growth || saves_time(kernel, result)) ? result : kernel;
+  }
+
+ private:
+  std::int64_t base_size_, budget_;
+};
 
 Indices indices_of_leaves(const Kernel& kernel, Op kind) {
   Indices indices;
@@ -104,13 +128,11 @@ Kernel unroll_loops(const Kernel& kernel) {
   for (const Store& store : kernel.stores) all = united(all, store.offset.indices());
   if (size_if_unrolled(kernel, all) <= straight_line_budget) return unrolled(kernel, all);
 
-  const std::int64_t base_size = size_if_unrolled(kernel, {});
+  const Unroller unroll(kernel);
   Kernel result = kernel;
-  for (const Index index : without(gathered, long_inner_sum_indices(kernel))) {
-    result = unrolled_if_affordable(result, {index}, base_size);
-  }
-  result = unrolled_if_affordable(result, innermost_store_indices(result), base_size);
-  return unrolled_if_affordable(result, store_indices_outside_sums(result), base_size);
+  for (const Index index : without(gathered, long_inner_sum_indices(kernel))) result = unroll(result, {index}, false);
+  result = unroll(result, innermost_store_indices(result), true);
+  return unroll(result, store_indices_outside_sums(result), true);
 }
 
 }  // namespace weft::kernels
