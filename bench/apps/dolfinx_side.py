@@ -18,6 +18,16 @@ from ufl import div, dx, grad, inner, sym
 from dolfinx_settings import JIT, unit_mesh
 
 
+def solve(matrix, load, solution, options):
+    """Returns the number of iterations."""
+    PETSc.Options().insertString(options)
+    ksp = PETSc.KSP().create(matrix.comm)
+    ksp.setOperators(matrix)
+    ksp.setFromOptions()
+    ksp.solve(load, solution.x.petsc_vec)
+    return ksp.getIterationNumber()
+
+
 def options_of(case):
     words = case["options"].split()
     return {key.lstrip("-"): value for key, value in zip(words[::2], words[1::2])}
@@ -44,15 +54,11 @@ def poisson(case):
     load = fem.petsc.assemble_vector(fem.form((1 + x[0] * x[1]) * v * dx, jit_options=JIT))
     fem.petsc.set_bc(load, [condition])
 
-    PETSc.Options().insertString(case["options"])
-    ksp = PETSc.KSP().create(domain.comm)
-    ksp.setOperators(matrix)
-    ksp.setFromOptions()
-    ksp.solve(load, solution.x.petsc_vec)
+    iterations = solve(matrix, load, solution, case["options"])
     return {
         "seconds": time.perf_counter() - start,
         "setup_seconds": setup_seconds,
-        "iterations": ksp.getIterationNumber(),
+        "iterations": iterations,
         "value": fem.assemble_scalar(fem.form(solution * dx)),
     }
 
@@ -85,14 +91,10 @@ def elasticity(case):
     matrix.setNearNullSpace(rigid_body_modes(V))
     load = fem.petsc.assemble_vector(L)
     fem.petsc.set_bc(load, [clamp])
-    PETSc.Options().insertString(case["peer_options"])
-    ksp = PETSc.KSP().create(domain.comm)
-    ksp.setOperators(matrix)
-    ksp.setFromOptions()
-    ksp.solve(load, solution.x.petsc_vec)
+    iterations = solve(matrix, load, solution, case["peer_options"])
     return {
         "seconds": time.perf_counter() - start,
-        "iterations": ksp.getIterationNumber(),
+        "iterations": iterations,
         "residual": (load - matrix * solution.x.petsc_vec).norm() / load.norm(),
         "value": fem.assemble_scalar(fem.form(solution[2] * dx)),
     }
