@@ -38,7 +38,10 @@ def elements(case, cell):
 
     if case["form"] in ("sipg", "maxwell"):
         return {"scalar": basix.ufl.element("DG" if case["form"] == "sipg" else "N1curl", cell, case["degree"])}
-    if case["form"] == "stokes":
+    if case["form"] == "darcy":
+        parts = [basix.ufl.element("RT", cell, case["degree"]), basix.ufl.element("DG", cell, case["degree"] - 1)]
+        return {"mixed": basix.ufl.mixed_element(parts)}
+    if case["form"] in ("stokes", "navier_stokes"):
         return {"mixed": basix.ufl.mixed_element([lagrange(3), basix.ufl.element("Lagrange", cell, case["degree"] - 1)])}
     if case["form"] == "cahn_hilliard":
         return {"blocked": lagrange(2), "mixed": basix.ufl.mixed_element([lagrange(), lagrange()])}

@@ -1,8 +1,8 @@
 """The data of the assembly suite, as weft.cpp has them, for all peers."""
 
 VECTOR_FORMS = ("elasticity", "neohookean", "hyperelasticity", "burgers")
-NONLINEAR_FORMS = ("neohookean", "hyperelasticity", "burgers", "cahn_hilliard")
-UNSYMMETRIC_FORMS = ("burgers", "cahn_hilliard")
+NONLINEAR_FORMS = ("neohookean", "hyperelasticity", "burgers", "cahn_hilliard", "navier_stokes", "radiation")
+UNSYMMETRIC_FORMS = ("burgers", "cahn_hilliard", "navier_stokes", "radiation", "supg")
 
 # Of the state, and of the functions to the right and to the left of a matrix.
 SEEDS = (0.5, 1, 2)

@@ -56,6 +56,17 @@ CASES |= {
     for count, divisions in enumerate(row)
 }
 
+# These were written after the optimiser, to try it on forms that it was not tuned to. They run beside DOLFINx only.
+CASES |= {
+    "untuned_supg_tri_p3": dict(form="supg", dimension=2, degree=3, coefficients=1, size=0.005),
+    "untuned_biharmonic_tri_p3": dict(form="biharmonic", dimension=2, degree=3, size=0.005),
+    "untuned_darcy_tet_rt2": dict(form="darcy", dimension=3, degree=2, held_degree=1, coefficients=1, size=0.06),
+    "untuned_navier_stokes_hex_q2": dict(
+        form="navier_stokes", dimension=3, degree=2, held_degree=1, divisions=11, hexahedra=True, rule=7
+    ),
+    "untuned_radiation_hex_q4": dict(form="radiation", dimension=3, degree=4, divisions=7, hexahedra=True, rule=9),
+}
+
 
 def dolfinx():
     return harness.Server(harness.conda_python(harness.PEERS / "dolfinx", HERE / "dolfinx_side.py"))
@@ -107,7 +118,8 @@ def time_assembly():
         peers = {"DOLFINx": run_dolfinx, "Firedrake": run_firedrake, "NGSolve": run_ngsolve}
         for name, case in CASES.items():
             if harness.selected(name):
-                compare(report, name, harness.with_mesh_file(harness.sized(dict(case, patience=0.2))), peers)
+                rivals = {"DOLFINx": run_dolfinx} if name.startswith("untuned") else peers
+                compare(report, name, harness.with_mesh_file(harness.sized(dict(case, patience=0.2))), rivals)
     report.summarise("Burgers and COFFEE's forms", "^(burgers|coffee)")
     report.summarise("Matrices", "_matrix$")
     report.summarise("Vectors", "_vector$")

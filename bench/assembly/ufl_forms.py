@@ -3,7 +3,7 @@
 import math
 
 import ufl
-from ufl import grad, inner
+from ufl import avg, div, grad, inner
 
 import problems
 
@@ -26,13 +26,24 @@ def residual(name, u, v, old, weight, dx):
         return (inner(20 * (u - old) + grad(u) * u, v) + 0.01 * inner(grad(u), grad(v))) * dx
     if name == "maxwell":
         return (inner(ufl.curl(u), ufl.curl(v)) + inner(u, v)) * dx
-    if name == "stokes":
+    if name in ("stokes", "navier_stokes", "darcy"):
         (w, p), (z, q) = ufl.split(u), ufl.split(v)
-        return (inner(grad(w), grad(z)) - p * ufl.div(z) - q * ufl.div(w)) * dx
+        flow = weight * inner(w, z) if name == "darcy" else inner(grad(w), grad(z))
+        return (flow + (inner(grad(w) * w, z) if name == "navier_stokes" else 0) - p * div(z) - q * div(w)) * dx
+    domain = ufl.domain.extract_unique_domain(v)
+    x, n, h = ufl.SpatialCoordinate(domain), ufl.FacetNormal(domain), ufl.CellDiameter(domain)
+    if name == "supg":
+        wind = ufl.as_vector([2 + x[1] * weight, 1 - x[0]])
+        upwind = h / 4 * inner(wind, grad(v))
+        return (inner(wind, grad(u)) * (v + upwind) + 0.01 * (inner(grad(u), grad(v)) - div(grad(u)) * upwind)) * dx
+    if name == "biharmonic":
+        kink_u, kink_v = ufl.jump(grad(u), n), ufl.jump(grad(v), n)
+        coupling = 8 / avg(h) * kink_u * kink_v - avg(div(grad(u))) * kink_v - kink_u * avg(div(grad(v)))
+        return (1e-6 * div(grad(u)) * div(grad(v)) + inner(grad(u), grad(v))) * dx + 1e-6 * coupling * ufl.dS
+    if name == "radiation":
+        return (1 + u * u) * inner(grad(u), grad(v)) * dx + u**4 * v * ufl.ds(degree=9)
     if name == "sipg":
-        domain = ufl.domain.extract_unique_domain(v)
-        n, avg = ufl.FacetNormal(domain), ufl.avg
-        leap_u, leap_v, penalty = ufl.jump(u, n), ufl.jump(v, n), 10 / avg(ufl.CellDiameter(domain))
+        leap_u, leap_v, penalty = ufl.jump(u, n), ufl.jump(v, n), 10 / avg(h)
         coupling = penalty * inner(leap_u, leap_v) - inner(avg(grad(u)), leap_v) - inner(leap_u, avg(grad(v)))
         return inner(grad(u), grad(v)) * dx + coupling * ufl.dS
     if name == "neohookean":

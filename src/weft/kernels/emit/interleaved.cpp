@@ -48,7 +48,7 @@ void emit_interleaved_prefetches(const Transfers& to, double share) {
     const auto bytes = static_cast<int>(
         std::ceil(share * parameter.size * to.frame.lanes() * static_cast<double>(byte_size(parameter.type))));
     to.code.line("#pragma GCC unroll 16");
-    to.code.line("for (long k = 0; k < {}; k += {}) __builtin_prefetch(ahead{} + k, 0, 2);", bytes, line_bytes,
+    to.code.line("for (long k = 0; k < {}; k += {}) __builtin_prefetch(ahead{} + k, 0, 0);", bytes, line_bytes,
                  argument);
     to.code.line("ahead{} += {};", argument, bytes);
   }

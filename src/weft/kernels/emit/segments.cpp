@@ -67,7 +67,7 @@ class SegmentMover {
   void prefetch() const {
     const int per_line = 64 / static_cast<int>(byte_size(parameter_.type));
     to_.code.line("for (long s = 0; s < {}; ++s) for (long k = 0; k < {}; k += {})", kind_.count(), size_, per_line);
-    to_.code.line("  __builtin_prefetch({} + k, 0, 2);", start_of("next"));
+    to_.code.line("  __builtin_prefetch({} + k);", start_of("next"));
   }
 
  private:
