@@ -38,6 +38,10 @@ expect 0 'Largest relative error [1-9]\.[0-9]*e-04' "$demos/maxwell"
 expect 1 'makes no tiles' "$demos/airfoil" --schedule eager --tiles
 expect 0 '^output 2/2 .* energy' "$demos/wave" --mesh "$meshes/plate.msh" --steps 20 --write-every 10 --tiles
 test -s wave_output/wave.pvd -a -s wave_output/wave.png -a -s wave_output/tiles.vtu
+expect 0 '^Mean energy of a trace' "$demos/acoustic" --size 31 --duration 1
+trace=$(grep -oE 'trace [0-9]\.[0-9]{2}' log)
+expect 0 "$trace" "${launch[@]}" 2 "$demos/acoustic" --size 31 --duration 1 --compute-box --write-every 50
+test -s acoustic_output/shot_record.png -a -s acoustic_output/acoustic_000100.h5
 
 # These have known answers: M L^2 / (2 E I), the energy of Rivlin's flexure, Taylor-Hood's orders, and the benchmark's ranges.
 expect 0 'Tip deflection 1\.82857.e-03' "${launch[@]}" 2 "$demos/elasticity" --size 2

@@ -47,7 +47,8 @@ bool is_ours(const fs::path& file) { return *file.begin() == "weft"; }
 std::string layer_of(const fs::path& file) { return file.parent_path() == "weft" ? "" : *++file.begin(); }
 
 TEST(Structure, AFolderIncludesOnlyEarlierOnes) {
-  const std::vector<std::string> layers{"base", "kernels", "tiling", "op2", "mesh", "forms", "solvers", "io", ""};
+  const std::vector<std::string> layers{"base",  "kernels",  "tiling",  "op2", "mesh",
+                                        "forms", "stencils", "solvers", "io",  ""};
   const auto position = [&](const fs::path& file) { return std::ranges::find(layers, layer_of(file)); };
   ASSERT_FALSE(library_files().empty());
   for (const fs::path& file : library_files()) {
@@ -85,7 +86,7 @@ TEST(Structure, OnlySolversKnowPetsc) {
 }
 
 TEST(Structure, PublicHeadersBringInNoLibraryButMpi) {
-  for (const char* file : {"weft/weft.hpp", "weft/op2.hpp"}) {
+  for (const char* file : {"weft/weft.hpp", "weft/op2.hpp", "weft/stencils.hpp"}) {
     const auto foreign = foreign_headers(file);
     EXPECT_TRUE(foreign.contains("mpi.h")) << file;
     for (const auto& [header, includer] : foreign) EXPECT_EQ(header, "mpi.h") << file << " through " << includer;

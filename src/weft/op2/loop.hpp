@@ -4,17 +4,29 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace weft::op2 {
 
+/// Work that schedules itself, as the time steps of a stencil do. The queue only keeps it in order with other loops.
+class Job {
+ public:
+  virtual ~Job() = default;
+  /// Collective. It uses the data of its loop's arguments and no other, and does not pass their gate.
+  virtual void run() = 0;
+  /// Takes on the work of a job that has the same data and follows at once, if it can.
+  virtual bool absorb(const Job&) { return false; }
+};
+
 /// All that the runtime knows of a loop besides its kernel.
 struct Loop {
   std::string name;
   Subset elements;
   std::vector<Arg> args{};
+  std::shared_ptr<Job> job{};  ///< in the place of a kernel
 };
 
 template <class... Args>
@@ -41,6 +53,9 @@ using LoopBody = std::function<void(std::int32_t begin, std::int32_t end, void* 
 
 /// Validates and runs a loop over a plain callable at once, or leaves it to the LoopChain if `may_wait`. Collective.
 void launch(Loop loop, LoopBody body, bool may_wait);
+
+/// Queues a loop that has a job, whose arguments are `read` or `rw`. Collective.
+void launch(Loop loop);
 
 /// Whether a LoopChain holds loops at present.
 bool is_chain_open();

@@ -100,13 +100,14 @@ std::vector<std::int64_t> add_arrays(hid_t file, const std::vector<ArrayEntry>& 
   checked(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
   checked(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   std::vector<std::int64_t> offsets;
-  for (const auto& [path, extents, type, checksum] : arrays) {
-    const hid_t stored = type == NumberType::real    ? H5T_NATIVE_DOUBLE
-                         : type == NumberType::int64 ? H5T_NATIVE_INT64
-                                                     : H5T_NATIVE_INT32;
+  for (const auto& [path, extents, type, checksum, has_checksum] : arrays) {
+    const hid_t stored = type == NumberType::real     ? H5T_NATIVE_DOUBLE
+                         : type == NumberType::single ? H5T_NATIVE_FLOAT
+                         : type == NumberType::int64  ? H5T_NATIVE_INT64
+                                                      : H5T_NATIVE_INT32;
     const Handle array(
         H5Dcreate2(file, path.c_str(), stored, simple_space(extents), H5P_DEFAULT, properties, H5P_DEFAULT));
-    attach(array, "checksum", static_cast<std::int64_t>(checksum));
+    if (has_checksum) attach(array, "checksum", static_cast<std::int64_t>(checksum));
     offsets.push_back(extents[0] == 0 ? 0 : checked(static_cast<std::int64_t>(H5Dget_offset(array))));
   }
   return offsets;

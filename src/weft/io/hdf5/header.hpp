@@ -18,13 +18,14 @@ struct GroupEntry {
   Attributes attributes;
 };
 
-enum class NumberType : std::uint8_t { int32, int64, real };
+enum class NumberType : std::uint8_t { int32, int64, real, single };
 
 struct ArrayEntry {
   std::string path;
   Extents extents;
   NumberType type;
   std::uint64_t checksum;
+  bool has_checksum = true;
 };
 
 /// An HDF5 file without the values of its arrays.

@@ -7,10 +7,10 @@
 namespace weft::kernels {
 namespace {
 
-constexpr ScalarType real = ScalarType::float64, boolean = ScalarType::boolean;
+constexpr ScalarType boolean = ScalarType::boolean;
 
-// Everything but arithmetic is done on doubles, which hold every int and float exactly.
-Value in_double_precision(Op op, const std::vector<Value>& operands, bool varies) {
+// Everything but arithmetic is done on one type of real number. Doubles hold every int and float exactly.
+Value in_precision(ScalarType real, Op op, const std::vector<Value>& operands, bool varies) {
   std::vector<std::string> x;
   x.reserve(operands.size());
   for (const Value& operand : operands)
@@ -45,10 +45,12 @@ std::string converted(const Value& value, ScalarType type, bool varies) {
   return type == boolean ? fmt::format("((vmask){{0}} - {})", scalar) : fmt::format("({} - ({}){{0}})", scalar, target);
 }
 
-std::string applied(Op op, const std::vector<Value>& operands, ScalarType type) {
+std::string applied(Op op, const std::vector<Value>& operands, ScalarType type, ScalarType vector_real) {
   const bool varies = std::ranges::any_of(operands, &Value::varies);
   if (op == Op::convert) return converted(operands[0], type, varies);
-  if (op > Op::negate) return converted(in_double_precision(op, operands, varies), type, varies);
+  if (op > Op::negate) {
+    return converted(in_precision(varies ? vector_real : ScalarType::float64, op, operands, varies), type, varies);
+  }
   // The compiler spreads a scalar operand of arithmetic by itself.
   const auto x = [&](int position) { return converted(operands[position], type, operands[position].varies); };
   return op == Op::negate ? "-" + x(0) : fmt::format("{} {} {}", x(0), spelling(op), x(1));

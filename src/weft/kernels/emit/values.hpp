@@ -20,7 +20,8 @@ std::string c_type(ScalarType type, bool varies);
 /// The text of a value as another type, or spread over all lanes.
 std::string converted(const Value& value, ScalarType type, bool varies);
 
-/// The text of a pointwise operation whose result has `type`.
-std::string applied(Op op, const std::vector<Value>& operands, ScalarType type);
+/// The text of a pointwise operation whose result has `type`. `vector_real` is the type that the prelude was made for.
+std::string applied(Op op, const std::vector<Value>& operands, ScalarType type,
+                    ScalarType vector_real = ScalarType::float64);
 
 }  // namespace weft::kernels

@@ -59,17 +59,18 @@ void remove_from(std::size_t first) {
 }
 
 // If the plan cannot be made, as when the compiler is missing, the loops stay in the queue and nothing is lost.
-void run_chosen(bool have_waited) {
+void run_chain(bool have_waited) {
   static std::vector<const Call*> chain;
   chain.clear();
   for (std::size_t k = 0; k < queue.calls.size(); ++k) {
     if (queue.fates[k] == Fate::runs) chain.push_back(&queue.calls[k]);
   }
   if (chain.empty()) return remove_settled();
-  const PlannedChain planned(chain, is_lazy() ? &setting_in_force() : nullptr, queue.marked.has_value());
+  std::optional<PlannedChain> planned;
+  if (!chain[0]->loop.job) planned.emplace(chain, is_lazy() ? &setting_in_force() : nullptr, queue.marked.has_value());
   queue.is_running = true;
   try {
-    planned.run();
+    planned ? planned->run() : chain[0]->loop.job->run();
   } catch (...) {
     queue.is_running = false;
     // A loop that ran at once has done what a plain one would have. Queued ones have left later calls waiting on them.
@@ -86,6 +87,24 @@ void run_chosen(bool have_waited) {
   }
   queue.is_running = false;
   remove_settled();
+}
+
+// A job runs by itself, between the chains before and after it.
+void run_chosen(bool have_waited) {
+  while (true) {
+    std::size_t end = 0;
+    for (const Call* last = nullptr; end < queue.calls.size(); ++end) {
+      if (queue.fates[end] != Fate::runs) continue;
+      if (last != nullptr && (last->loop.job || queue.calls[end].loop.job)) break;
+      last = &queue.calls[end];
+    }
+    if (end == queue.calls.size()) return run_chain(have_waited);
+    const std::vector<Fate> later(queue.fates.begin() + end, queue.fates.end());
+    std::fill(queue.fates.begin() + end, queue.fates.end(), Fate::waits);
+    run_chain(have_waited);
+    queue.fates.assign(queue.calls.size() - later.size(), Fate::waits);
+    queue.fates.insert(queue.fates.end(), later.begin(), later.end());
+  }
 }
 
 void run_first(std::size_t count) {
@@ -184,6 +203,20 @@ void launch(Loop loop, LoopBody body, bool may_wait) {
   validate(loop);
   Call call{std::move(loop), may_wait ? Call::Kind::held_callable : Call::Kind::callable, std::nullopt,
             std::move(body)};
+  submit({&call, 1});
+}
+
+void launch(Loop loop) {
+  require_idle();
+  for (const Arg& arg : loop.args) arg.storage->check(arg.access, loop.name);
+  if (!queue.calls.empty() && queue.calls.back().loop.job && queue.calls.back().loop.job->absorb(*loop.job)) {
+    for (const Arg& arg : loop.args) {
+      arg.storage->enter(arg.access);  // for the sake of its version
+      arg.storage->leave(arg.access);
+    }
+    return;
+  }
+  Call call{std::move(loop), Call::Kind::built_in};
   submit({&call, 1});
 }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <weft/kernels/scalar_type.hpp>
+#include <weft/kernels/target.hpp>
+
+#include <string>
+
+namespace weft::kernels {
+
+/// How many real numbers of a type fill a vector.
+constexpr int lanes_of(const Target& target, ScalarType real) {
+  return target.lanes * static_cast<int>(sizeof(double) / byte_size(real));
+}
+
+/// Vector types with that many lanes, and the maths functions on `vreal`, the one that holds such numbers.
+std::string emit_vector_prelude(const Target& target, ScalarType real);
+
+}  // namespace weft::kernels

@@ -1,0 +1,196 @@
+#include <weft/stencils/operator.hpp>
+
+#include <weft/base/fail.hpp>
+#include <weft/base/recent_cache.hpp>
+#include <weft/op2/scheduling.hpp>
+#include <weft/stencils/running/steps.hpp>
+#include <weft/stencils/running/tuner.hpp>
+
+#include <cmath>
+
+namespace weft::stencils {
+namespace {
+
+using op2::Access;
+
+std::shared_ptr<const Program> lowered(const std::vector<Eq>& equations, const OperatorOptions& options) {
+  Program program = discretise(equations);
+  check(options.schedule, program.grid.state());
+  place_time_levels(program);
+  optimise(program, options);
+  Shift& halo = program.grid.state().halo;
+  halo = kernels::larger(halo, program.halo);
+  return std::make_shared<const Program>(std::move(program));
+}
+
+Inputs present_inputs(const Program& program, double dt) {
+  Inputs inputs{.constants = std::vector<double>(program.arrays.size()), .dt = dt};
+  inputs.rings.reserve(program.fields.size());
+  for (const FieldUse& use : program.fields) {
+    inputs.rings.push_back(use.field->ring(use.needs_spare));
+    if (use.is_written) continue;
+    for (const Level& level : inputs.rings.back())
+      append_bytes(inputs.steady_state, level.serial(), level.storage()->version());
+  }
+  for (std::size_t array = 0; array < program.arguments.size(); ++array) {
+    const Argument& argument = program.arguments[array];
+    if (argument.is(Symbol::Kind::constant)) inputs.constants[array] = *argument.symbol->constant;
+    if (argument.is(Symbol::Kind::dt)) inputs.constants[array] = dt;
+    append_bytes(inputs.steady_state, inputs.constants[array]);
+  }
+  return inputs;
+}
+
+std::vector<op2::Arg> arguments_of(const Program& program, const Inputs& inputs) {
+  std::vector<op2::Arg> args;
+  for (std::size_t k = 0; k < program.fields.size(); ++k) {
+    for (const Level& level : inputs.rings[k])
+      args.push_back({program.fields[k].is_written ? Access::rw : Access::read, level.storage()});
+  }
+  for (const Stage& stage : program.stages) {
+    if (stage.series) args.push_back({stage.samples() ? Access::rw : Access::read, stage.series->values.storage()});
+  }
+  return args;
+}
+
+}  // namespace
+
+struct Operator::State {
+  OperatorOptions options;
+  Optimisation level;
+  std::shared_ptr<const Program> program;
+  std::optional<int> next_step{};
+  std::optional<Plan> plan{};
+  Resources resources{};  // that the plan was made for
+  std::shared_ptr<const Executable> executable{};
+  std::shared_ptr<Workspace> workspace{};
+  std::shared_ptr<std::int64_t> points_computed = std::make_shared<std::int64_t>();
+
+  std::optional<int> last_sparse_step() const {
+    std::optional<int> last;
+    for (const Stage& stage : program->stages) {
+      if (stage.series) last = std::min(last.value_or(stage.series->steps()), stage.series->steps() - 1);
+    }
+    return last;
+  }
+
+  // The earliest step and the latest.
+  std::pair<std::int64_t, std::int64_t> range_of(const ApplyOptions& run) const {
+    const bool is_forward = program->direction > 0;
+    const int earliest = run.time_m.value_or(is_forward ? next_step.value_or(0) : 0);
+    std::optional<int> latest = run.time_M;
+    if (!latest && !is_forward) latest = next_step;
+    if (!latest) latest = last_sparse_step();
+    if (!latest && program->has_time()) fail("'{}' needs a number of steps, or time_M", options.name);
+    if (!run.time_m && !run.time_M && latest && *latest < earliest) {
+      fail("'{}' has taken all its steps; give time_m and time_M to take them again", options.name);
+    }
+    return {earliest, latest.value_or(earliest)};
+  }
+
+  void check_run(std::int64_t earliest, std::int64_t latest, const ApplyOptions& run) const {
+    constexpr std::int64_t most = 1'000'000'000;
+    if (latest + 1 < earliest || std::max(-earliest, latest) > most)
+      fail("'{}' cannot take the steps from {} to {}", options.name, earliest, latest);
+    for (const Stage& stage : program->stages) {
+      if (!stage.series || latest < earliest || (earliest >= 0 && latest < stage.series->steps())) continue;
+      fail("'{}' is asked for the steps from {} to {}, but '{}' has those from 0 to {}", options.name, earliest, latest,
+           stage.series->name, stage.series->steps() - 1);
+    }
+    if (!run.dt && (program->uses(Symbol::Kind::dt) || program->uses(Symbol::Kind::time)))
+      fail("'{}' needs dt", options.name);
+    if (run.dt && !(std::isfinite(*run.dt) && *run.dt > 0)) fail("dt must be positive, not {}", *run.dt);
+    if (run.snapshots && (run.snapshots->every < 1 || run.snapshots->of.empty())) {
+      fail("snapshots need at least one function, and at least one step from each to the next");
+    }
+  }
+
+  // Another operator or function may have widened the grid's halo since the last run.
+  void prepare(Steps& steps) {
+    const bool is_stale = !executable || executable->halo() != program->grid.state().halo;
+    if (is_stale) workspace = std::make_shared<Workspace>(*program);
+    steps.workspace = workspace;
+    if (const Resources present = common_resources(); is_stale || present != resources) {
+      Plan chosen = modelled_plan(*program, options.schedule, level, present);
+      if (is_stale || executable->unrolling() != chosen.unrolling)
+        executable = std::make_shared<Executable>(program, options.temporaries, chosen.unrolling);
+      if (options.autotune) {
+        steps.executable = executable;
+        chosen = tuned_plan(chosen, steps, program, options);
+        if (executable->unrolling() != chosen.unrolling)
+          executable = std::make_shared<Executable>(program, options.temporaries, chosen.unrolling);
+      }
+      plan = chosen;
+      resources = present;
+    }
+    steps.executable = executable;
+    steps.tiling = plan->tiling;
+  }
+
+  void queue(int first, int count, double dt) {
+    const auto steps = std::make_shared<Steps>();
+    steps->name = options.name;
+    steps->points_computed = points_computed;
+    steps->first = first;
+    steps->count = count;
+    steps->compute_box = options.compute_box;
+    steps->inputs = present_inputs(*program, dt);
+    prepare(*steps);
+    std::vector<op2::Arg> args = arguments_of(*program, steps->inputs);
+    const op2::Set rows = *args[0].storage->set();
+    op2::launch({options.name, rows, std::move(args), steps});
+    next_step = first + program->direction * count;
+    for (const FieldUse& use : program->fields) {
+      if (use.advances) use.field->advance(count, use.needs_spare);
+    }
+    // So that the error for a value out of range comes from this call.
+    for (const FieldUse& use : program->fields) {
+      if (use.is_written && use.field->codes) use.field->open(0, Access::read, options.name);
+    }
+  }
+};
+
+Operator::Operator(const std::vector<Eq>& equations, const OperatorOptions& options)
+    : state_(std::make_shared<State>(options, resolve_optimisation(options.opt), lowered(equations, options))) {}
+
+void Operator::apply(const ApplyOptions& options) const {
+  const auto [earliest, latest] = state_->range_of(options);
+  state_->check_run(earliest, latest, options);
+  const int direction = state_->program->direction;
+  const double dt = options.dt.value_or(1);
+  auto step = static_cast<int>(direction > 0 ? earliest : latest);
+  for (auto left = static_cast<int>(latest - earliest + 1); left > 0;) {
+    const int every = options.snapshots ? options.snapshots->every : 0;
+    const int count = every == 0 ? left : std::min(left, every - ((direction * step) % every + every) % every);
+    state_->queue(step, count, dt);
+    step += direction * count;
+    left -= count;
+    if (every != 0 && step % every == 0) options.snapshots->to.write(options.snapshots->of, step, step * dt);
+  }
+  if (options.snapshots) options.snapshots->to.flush();
+}
+
+void Operator::apply(int steps, std::optional<double> dt) const {
+  if (steps < 0 || steps > 1'000'000'000) fail("'{}' cannot take {} steps", state_->options.name, steps);
+  if (state_->program->direction > 0) {
+    const int first = state_->next_step.value_or(0);
+    return apply({first, first + steps - 1, dt});
+  }
+  const int first = state_->next_step.value_or(state_->last_sparse_step().value_or(steps - 1));
+  apply({first - steps + 1, first, dt});
+}
+
+std::int64_t Operator::flops_per_point() const { return state_->program->flops; }
+
+Schedule Operator::schedule() const {
+  return state_->plan ? schedule_of(*state_->plan, state_->program->grid.state()) : state_->options.schedule;
+}
+
+std::string Operator::code() const { return state_->executable ? state_->executable->source() : ""; }
+
+std::int64_t Operator::points_computed() const {
+  op2::complete();
+  return *state_->points_computed;
+}
+
+}  // namespace weft::stencils
