@@ -20,7 +20,7 @@ constexpr int stride = 4;
 using Targets = std::map<MapBinding, std::set<std::string>>;  // the addresses for each `target` of a map
 
 void prefetch_all(const Transfers& to, const std::set<std::string>& addresses) {
-  for (const std::string& address : addresses) to.code.line("__builtin_prefetch({}, 0, 2);", address);
+  for (const std::string& address : addresses) to.code.line("__builtin_prefetch({});", address);
 }
 
 void for_consecutive_elements(const Transfers& to, const Targets& targets, const std::string& part, int parts) {
