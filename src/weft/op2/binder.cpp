@@ -48,7 +48,7 @@ class Binder {
     if (map.starts() != nullptr) binding.starts = position(map.starts(), map.starts());
     if (map.is_extruded()) {
       const std::span<const std::int32_t> offsets = map.offsets();
-      binding.offsets = {position(offsets.data(), offsets.data()), {offsets.begin(), offsets.end()}};
+      binding.offsets = {position(offsets.data(), offsets.data()), {offsets.begin(), offsets.end()}, map.successors()};
     }
     if (const auto& segments = map.segments())
       binding.segments = {position(&segments, segments->words.data()), segments->kinds};

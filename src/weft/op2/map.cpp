@@ -8,6 +8,33 @@
 #include <algorithm>
 
 namespace weft::op2 {
+namespace {
+
+// One row suggests them, and all rows must bear them out, since ranks share their generated code. Collective.
+std::vector<int> find_successors(std::span<const std::int32_t> rows, std::span<const std::int32_t> offsets) {
+  const int arity = static_cast<int>(offsets.size());
+  std::vector<int> successors(arity, -1);
+  const int holder = world().max(rows.empty() ? -1 : world().rank());
+  if (holder < 0) return successors;
+  const auto follows = [&](std::size_t row, int k, int next) {
+    return offsets[k] == offsets[next] && rows[row + k] + 1 == rows[row + next];
+  };
+  for (int k = 0; k < arity && world().rank() == holder; ++k) {
+    for (int ahead = 1; ahead < arity && successors[k] < 0; ++ahead) {
+      if (follows(0, k, (k + ahead) % arity)) successors[k] = (k + ahead) % arity;
+    }
+  }
+  world().broadcast(successors, holder);
+  for (std::size_t row = 0; row < rows.size(); row += arity) {
+    for (int k = 0; k < arity; ++k) {
+      if (successors[k] >= 0 && !follows(row, k, successors[k])) successors[k] = -1;
+    }
+  }
+  if (world().size() > 1) MPI_Allreduce(MPI_IN_PLACE, successors.data(), arity, MPI_INT, MPI_MIN, world().handle());
+  return successors;
+}
+
+}  // namespace
 
 Map::Map(const Set& from, const Set& to, int arity, std::vector<std::int32_t> values, std::string name,
          const std::vector<SegmentOrders>& segments)
@@ -56,6 +83,7 @@ Map::Map(State state, const std::vector<SegmentOrders>& segments) {
     if (const auto stray = first_beyond_at_top(state.to.size_with_ghosts()); stray != values.end())
       refuse(stray, state.layers - 1, at_top(stray));
   });
+  if (!state.offsets.empty()) state.successors = find_successors(values, state.offsets);
   state.serial = new_serial();
   state.segments = segments_of(values, segments);
   state_ = std::make_shared<const State>(std::move(state));

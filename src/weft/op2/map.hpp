@@ -44,6 +44,9 @@ class Map {
   std::span<const std::int32_t> offsets() const { return state_->offsets; }
   bool is_extruded() const { return !state_->offsets.empty(); }
 
+  /// For each entry of an ExtrudedMap, another whose target is always the next element, or -1.
+  const std::vector<int>& successors() const { return state_->successors; }
+
   /// The same map with all its rows stored. Collective.
   Map expanded() const;
 
@@ -77,6 +80,7 @@ class Map {
     std::int32_t core_size = 0;
     std::uint64_t serial = 0;
     std::optional<Segments> segments;
+    std::vector<int> successors;
   };
   explicit Map(State state, const std::vector<SegmentOrders>& segments = {});
   std::int64_t start(std::int64_t element) const { return starts() ? starts()[element] : element * arity(); }
@@ -90,7 +94,8 @@ struct MapEntry {
 };
 
 /// A map from an ExtrudedSet that stores one row for each column. Entry k of layer l is that of the bottom layer plus
-/// `l * offsets[k]`. Loops move the data of entries with the offset 1 as whole vectors.
+/// `l * offsets[k]`. Loops move data as whole vectors where the layers leave no gaps: for an entry with the offset 1,
+/// and for n entries with the offset n whose targets follow each other.
 class ExtrudedMap : public Map {
  public:
   /// `bottom` has shape (columns, arity), and `offsets` is the same on all ranks. Collective.

@@ -16,6 +16,7 @@ namespace weft::kernels {
 struct LayerOffsets {
   int pointer;
   std::vector<int> values;
+  std::vector<int> successors;  ///< for each entry, another whose target is always the next, or -1
   auto operator<=>(const LayerOffsets&) const = default;
 };
 

@@ -13,8 +13,11 @@ std::string column_prelude();
 /// Divides the vector that starts at a position into runs.
 void emit_runs(const Transfers& transfers, const std::string& first);
 
+/// Asks for the data of a later vector. The processor does not foresee so many short runs.
+void emit_run_prefetches(const Transfers& transfers);
+
 /// These move the entries that lie side by side, and return the usage of the others.
-Usage gather_runs(const Transfers& transfers, int argument, const DatBinding& dat, const Usage& usage);
-Usage scatter_runs(const Transfers& transfers, int argument, const DatBinding& dat, const Usage& usage);
+Usage gather_runs(const Transfers& transfers, int argument, const DatBinding& dat, Usage usage);
+Usage scatter_runs(const Transfers& transfers, int argument, const DatBinding& dat, Usage usage);
 
 }  // namespace weft::kernels

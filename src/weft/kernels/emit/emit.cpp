@@ -69,6 +69,7 @@ void compute(const Transfers& to) {
     if (parameter.access == Access::read) continue;
     to.frame.declare_array(to.code, fmt::format("out{}", argument), c_type(parameter.type, true), parameter.size);
   }
+  emit_run_prefetches(to);
   const auto prefetch_targets = [&](const std::string& part, int parts) {
     if (!to.all_lanes) emit_prefetches(to, part, parts);
   };

@@ -16,7 +16,7 @@ std::string Transfers::target_of(const std::optional<MapBinding>& map, const std
                                  const std::string& index) const {
   if (!map) return element;
   if (!map->offsets) return stored_target_of(*map, element, index);
-  const auto& [pointer, offsets] = *map->offsets;
+  const auto& [pointer, offsets, successors] = *map->offsets;
   const bool is_known = map->entry || std::ranges::count(offsets, offsets[0]) == std::ssize(offsets);
   return fmt::format("({} + (long)((unsigned)({}) % {}) * {})",
                      stored_target_of(*map, fmt::format("((unsigned)({}) / {})", element, layer_count()), index),
