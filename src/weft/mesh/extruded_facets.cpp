@@ -14,14 +14,19 @@ op2::Subset tagged_columns(const Mesh& extruded, int block, const std::optional<
 
 int bottom_facet(const Mesh& extruded, int block) { return facet_count(extruded.blocks()[block].type) - 2; }
 
-// A reversed edge gives a wall that is mirrored from side to side.
-FacetView extruded_view(FacetView below) {
-  const auto& all = symmetries(CellType::quadrilateral);
-  const auto mirrored = static_cast<int>(std::ranges::find(all, std::vector{1, 0, 3, 2}) - all.begin());
-  return {below.facet, below.symmetry == 0 ? 0 : mirrored};
-}
+FacetView extruded_view(FacetView below) { return {below.facet, below.symmetry == 0 ? 0 : mirrored_wall()}; }
 
 }  // namespace
+
+FacetKind kind_of_facet(CellType extruded, int facet) {
+  const int bottom = facet_count(extruded) - 2;
+  return facet < bottom ? FacetKind::vertical : facet == bottom ? FacetKind::bottom : FacetKind::top;
+}
+
+int mirrored_wall() {
+  const auto& all = symmetries(CellType::quadrilateral);
+  return static_cast<int>(std::ranges::find(all, std::vector{1, 0, 3, 2}) - all.begin());
+}
 
 std::vector<FacetGroup> sides_over(const Mesh& extruded, const std::vector<FacetGroup>& below) {
   std::vector<FacetGroup> groups;

@@ -2,8 +2,14 @@
 
 #include <weft/mesh/mesh.hpp>
 
-// The facets of an extruded mesh, from those of its base. All is collective.
+// The facets of an extruded mesh, from those of its base. All that takes a mesh is collective.
 namespace weft::meshing {
+
+/// Vertical, bottom or top.
+FacetKind kind_of_facet(CellType extruded, int facet);
+
+/// The symmetry of a quadrilateral that stands on a reversed edge. Walls have no other but the first.
+int mirrored_wall();
 
 /// Those that stand on some facets of the base.
 std::vector<FacetGroup> sides_over(const Mesh& extruded, const std::vector<FacetGroup>& below);

@@ -21,24 +21,36 @@ std::vector<kernels::Node> with_sides_swapped(std::span<const kernels::Node> int
   });
 }
 
+// On an extruded mesh each kind of facet has a kernel of its own, whose tables are simpler than those of all together.
 std::vector<Visit> visits_to(const Mesh& mesh, Region region) {
   std::vector<Visit> visits;
-  const auto add_facets = [&](const std::vector<int>& blocks, int turned_side) {
+  const auto add_facets = [&](const std::vector<int>& blocks, int turned_side, FacetKind kind) {
     for (const CellType shape : {CellType::point, CellType::interval, CellType::triangle, CellType::quadrilateral}) {
-      const auto has_shape = [&](int block) {
-        const CellType cell = mesh.blocks()[block].type;
-        return facet_type(cell, 0) == shape || facet_type(cell, facet_count(cell) - 1) == shape;
+      const Visit visit{region, blocks, shape, turned_side, kind};
+      const bool exists =
+          !visit.views(mesh, 0).empty() && !visit.views(mesh, static_cast<int>(blocks.size()) - 1).empty();
+      // After two extrusions, the walls of one block are in two pairings.
+      const auto is_same = [&](const Visit& other) {
+        return other.blocks == blocks && other.shape == shape && other.kind == kind;
       };
-      if (std::ranges::all_of(blocks, has_shape)) visits.push_back({region, blocks, shape, turned_side});
+      if (exists && std::ranges::none_of(visits, is_same)) visits.push_back(visit);
     }
   };
   if (region == Region::interior_facets) {
     for (const InteriorFacets& facets : mesh.interior_facets())
-      add_facets({facets.blocks[0], facets.blocks[1]}, facets.turned_side);
+      add_facets({facets.blocks[0], facets.blocks[1]}, facets.turned_side, facets.kind);
     return visits;
   }
-  for (int block = 0; block < std::ssize(mesh.blocks()); ++block)
-    region == Region::cells ? visits.push_back(Visit::cells(mesh, block)) : add_facets({block}, -1);
+  for (int block = 0; block < std::ssize(mesh.blocks()); ++block) {
+    if (region == Region::cells) {
+      visits.push_back(Visit::cells(mesh, block));
+    } else if (mesh.base() == nullptr) {
+      add_facets({block}, -1, FacetKind::any);
+    } else {
+      for (const FacetKind kind : {FacetKind::vertical, FacetKind::bottom, FacetKind::top})
+        add_facets({block}, -1, kind);
+    }
+  }
   return visits;
 }
 
@@ -56,16 +68,18 @@ template <class Add>
 void for_each_loop(const Mesh& mesh, const Measure& measure, const Visit& visit, const Add& add) {
   const std::optional<Tags>& tags = measure.tags;
   const int block = visit.blocks[0];
-  const auto has_shape = [&](int facet) { return facet_type(mesh.blocks()[block].type, facet) == visit.shape; };
+  const auto is_served = [&](int facet) {
+    return std::ranges::count(visit.views(mesh, 0), facet, &FacetView::facet) > 0;
+  };
   if (visit.region == Region::cells) {
     add(tags ? mesh.cells(*tags)[block] : op2::Subset(mesh.blocks()[block].cells), {}, {}, false);
   } else if (visit.region == Region::exterior_facets) {
-    for (const FacetGroup& group : tags ? mesh.exterior_facets(*tags) : mesh.exterior_facets()) {
-      if (group.block == block && has_shape(group.local_facet)) add(group.cells, {{group.local_facet}}, {}, false);
+    for (const FacetGroup& group : mesh.exterior_facets(tags, measure.kind)) {
+      if (group.block == block && is_served(group.local_facet)) add(group.cells, {{group.local_facet}}, {}, false);
     }
   } else {
-    for (const auto& [pairing, views, swapped, facets] : mesh.interior_facets(tags, measure.plus_cells)) {
-      if (std::ranges::equal(mesh.interior_facets()[pairing].blocks, visit.blocks) && has_shape(views[0].facet))
+    for (const auto& [pairing, views, swapped, facets] : mesh.interior_facets(tags, measure.plus_cells, measure.kind)) {
+      if (std::ranges::equal(mesh.interior_facets()[pairing].blocks, visit.blocks) && is_served(views[0].facet))
         add(facets, {views[0], views[1]}, pairing, swapped);
     }
   }
@@ -77,15 +91,16 @@ std::vector<FormLoop> make_loops(const Form& form, Optimisation level, TensorPar
   for (std::vector<Integral> left = form.integrals(); !left.empty();) {
     const Measure measure = left.front().measure;
     std::vector<kernels::Node> expressions;
-    std::vector<int> degrees;
+    std::vector<RuleDegrees> degrees;
     std::erase_if(left, [&](const Integral& integral) {
       if (integral.measure.degree(0) != measure.degree(0)) return false;
       expressions.push_back(integral.integrand);
-      degrees.push_back(quadrature_degree(integral, form.scope()));
+      degrees.push_back(rule_degrees(integral, form.scope()));
       return true;
     });
     if (measure.region == Region::interior_facets) {
-      mesh.interior_facets(measure.tags, measure.plus_cells);  // checks the tags, even where there is nothing to visit
+      // This checks the tags, even where there is nothing to visit.
+      mesh.interior_facets(measure.tags, measure.plus_cells, measure.kind);
       const auto is_shared = [](const Field& field) { return field.scalar.family != Family::discontinuous; };
       if (part == TensorPart::diagonal && std::ranges::any_of(form.test_space().element().fields, is_shared))
         expressions.push_back(unknown_numbers(form.test_space()));
@@ -122,8 +137,9 @@ op2::KernelLoop FormLoop::into(const op2::Arg& result, WideData& wide) const {
 }
 
 const std::vector<FormLoop>& loops_of(const Form& form, Optimisation level, TensorPart part) {
-  return form.cache().get<std::vector<FormLoop>>(fmt::format("{} {}", static_cast<int>(level), static_cast<int>(part)),
-                                                 [&] { return make_loops(form, level, part); });
+  return form.cache().get<std::vector<FormLoop>>(
+      fmt::format("{} {} {}", static_cast<int>(level), static_cast<int>(part), form.mesh().is_upright()),
+      [&] { return make_loops(form, level, part); });
 }
 
 }  // namespace weft

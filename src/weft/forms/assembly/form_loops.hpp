@@ -16,7 +16,7 @@ struct FormLoop {
 
   KernelInterface interface;
   op2::IrKernel kernel;
-  std::vector<int> degrees;  ///< of each expression's rule
+  std::vector<RuleDegrees> degrees;  ///< of each expression's rule
   std::string name;
   op2::Subset elements;
   std::vector<FacetView> views;

@@ -6,7 +6,7 @@
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/diagonal.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 namespace weft {
 namespace {
@@ -18,15 +18,18 @@ using kernels::Store;
 // By the dimension of the rule: up to about 10,000 points.
 constexpr std::array max_degrees{1'000'000, 200, 100, 40};
 
-QuadratureRule rule_for(CellType shape, int degree) {
-  const int rule_dim = dimension(shape);
+QuadratureRule rule_for(const Visit& visit, RuleDegrees degrees) {
+  const int rule_dim = dimension(visit.shape);
+  if (visit.kind > FacetKind::vertical) degrees.vertical = degrees.horizontal;
+  if (visit.kind == FacetKind::vertical && rule_dim == 1) degrees.horizontal = degrees.vertical;
+  const int degree = std::max(degrees.horizontal, degrees.vertical);
   if (degree > max_degrees[rule_dim]) {
     fail(
         "an integral has the quadrature degree {}, and the most for {} dimensions is {}. If that is an estimate, give "
         "the degree that you need, as in dx.degree(6)",
         degree, rule_dim, max_degrees[rule_dim]);
   }
-  return quadrature_rule(shape, degree);
+  return quadrature_rule(visit.shape, degrees.horizontal, degrees.vertical);
 }
 
 // A test or trial function. The element tensor has a block for each side, and for each component that has unknowns of
@@ -117,12 +120,12 @@ std::vector<Store> diagonal_stores(const std::vector<Store>& blocks, int size, s
 }
 
 std::vector<Store> integral_stores(const KernelInterface& interface, const std::vector<Argument>& arguments,
-                                   const std::vector<int>& degrees) {
+                                   const std::vector<RuleDegrees>& degrees) {
   const Pullback pullback(interface);
   const std::vector<Node> integrands = pullback(interface.expressions());
   std::vector<Store> stores;
   for (std::size_t k = 0; k < degrees.size(); ++k) {
-    QuadratureRule rule = rule_for(interface.visit().shape, degrees[k]);
+    QuadratureRule rule = rule_for(interface.visit(), degrees[k]);
     Tabulator tabulator(interface, interface.visit().shape, std::move(rule.points));
     const Node weighted = integrands[k] * (pullback.scale() * kernels::table(rule.weights, {tabulator.point()}));
     std::vector<Store> blocks{{0, {}, tabulator.evaluate_inputs({&weighted, 1}).front()}};
@@ -135,7 +138,7 @@ std::vector<Store> integral_stores(const KernelInterface& interface, const std::
 
 }  // namespace
 
-op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<int>& degrees,
+op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const std::vector<RuleDegrees>& degrees,
                               Optimisation level, TensorPart part, const Derivation& derivation) {
   std::vector<Argument> arguments;
   if (arity >= 1) arguments.emplace_back(interface, Source::Kind::test, *interface.scope().test);
@@ -143,8 +146,8 @@ op2::IrKernel integral_kernel(const KernelInterface& interface, int arity, const
   const bool is_diagonal = part == TensorPart::diagonal;
   int size = 1;
   for (const Argument& argument : std::span(arguments).first(is_diagonal ? 1 : arity)) size *= argument.size();
-  const std::string variant =
-      fmt::format("{} {} {}", is_diagonal ? "diagonal" : "integral", arity, fmt::join(degrees, " "));
+  std::string variant = fmt::format("{} {}", is_diagonal ? "diagonal" : "integral", arity);
+  for (const auto [horizontal, vertical] : degrees) variant += fmt::format(" {}x{}", horizontal, vertical);
   const auto make_stores = [&] {
     std::vector<Store> stores = integral_stores(interface, arguments, degrees);
     if (!is_diagonal) return stores;

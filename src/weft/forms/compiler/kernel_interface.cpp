@@ -5,6 +5,7 @@
 #include <weft/forms/spaces/surface_signs.hpp>
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
+#include <weft/mesh/extruded_facets.hpp>
 #include <weft/mesh/node_numbering.hpp>
 
 #include <fmt/core.h>
@@ -16,6 +17,22 @@ using kernels::Access;
 using kernels::Node;
 
 }  // namespace
+
+std::vector<FacetView> Visit::views(const Mesh& mesh, int side) const {
+  const CellType cell = mesh.blocks()[blocks[side]].type;
+  const FacetKind own_kind = kind != FacetKind::horizontal ? kind : side == 0 ? FacetKind::top : FacetKind::bottom;
+  std::vector<FacetView> all;
+  for (int facet = 0; facet < facet_count(cell); ++facet) {
+    if (facet_type(cell, facet) != shape || (kind != FacetKind::any && meshing::kind_of_facet(cell, facet) != own_kind))
+      continue;
+    const int count = turned_side == side ? meshing::orientation_count(cell, dimension(shape), facet) : 1;
+    for (int symmetry = 0; symmetry < count; ++symmetry) {
+      if (kind == FacetKind::any || symmetry == 0 || symmetry == meshing::mirrored_wall())
+        all.push_back({facet, symmetry});
+    }
+  }
+  return all;
+}
 
 KernelInterface::KernelInterface(const Scope& scope, std::vector<Node> expressions)
     : scope_(scope),
@@ -29,6 +46,7 @@ KernelInterface::KernelInterface(const Scope& scope, std::vector<Node> expressio
     : KernelInterface(scope, std::move(expressions)) {
   visit_ = std::move(visit);
   needs_coordinates_ = true;
+  is_upright_ = scope.mesh->is_upright();
   if (!needs_surface_signs()) return;
   const auto signs = std::make_shared<Source>(Source::Kind::function);
   signs->space = FunctionSpace(*scope.mesh, DG(0, {2}));
@@ -47,6 +65,13 @@ bool KernelInterface::needs_surface_signs() const {
 
 Node KernelInterface::surface_sign(int which, Side side) const {
   return Terminal{surface_signs_, which, {}, true, side}.node();
+}
+
+std::optional<ScalarElement> KernelInterface::element(const Terminal& terminal) const {
+  const auto own = element_of(terminal, scope_);
+  const bool is_horizontal =
+      terminal.source->kind == Source::Kind::coordinate && terminal.component + 1 < scope_.mesh->geometric_dimension();
+  return is_upright_ && is_horizontal ? TensorProductElement({{{*own}}}, DG(0)).fields[0].scalar : own;
 }
 
 std::span<const Side> KernelInterface::sides() const {
@@ -81,20 +106,19 @@ Node KernelInterface::load(const Terminal& terminal, std::optional<kernels::Inde
   return kernels::load(argument_of(terminal.source), offset(layout, terminal.component, basis_function, terminal.side));
 }
 
+Node KernelInterface::load_at(const Terminal& terminal, int basis_function) const {
+  const kernels::Index any(1);
+  const Node all = load(terminal, any);
+  return with_offset(all, all->offset.with_value(any, basis_function));
+}
+
 Node KernelInterface::view_number(Side side) const {
   return kernels::load(argument_of(Source::shared(Source::Kind::coordinate)) + 1, {side == Side::minus ? 1 : 0},
                        kernels::ScalarType::int32);
 }
 
 std::vector<FacetView> KernelInterface::views(Side side) const {
-  const bool is_turned = visit_->turned_side == (side == Side::minus ? 1 : 0);
-  std::vector<FacetView> all;
-  for (int facet = 0; facet < facet_count(cell(side)); ++facet) {
-    if (facet_type(cell(side), facet) != visit_->shape) continue;
-    const int count = is_turned ? meshing::orientation_count(cell(side), dimension(visit_->shape), facet) : 1;
-    for (int symmetry = 0; symmetry < count; ++symmetry) all.push_back({facet, symmetry});
-  }
-  return all;
+  return visit_->views(*scope_.mesh, side == Side::minus ? 1 : 0);
 }
 
 // Functions and constants appear by position, so the text is the same for all that could take their places.
@@ -105,8 +129,9 @@ std::string KernelInterface::signature() const {
   std::string text =
       fmt::format("{};{};{};", to_string(coordinate_layout_->element), describe(scope_.test), describe(scope_.trial));
   if (visit_) {
-    text += fmt::format("{} {} {} {} {}", static_cast<int>(visit_->region), name(cell()), name(cell(Side::minus)),
-                        name(visit_->shape), visit_->turned_side);
+    text += fmt::format("{} {} {} {} {} {} {}", is_upright_, static_cast<int>(visit_->kind),
+                        static_cast<int>(visit_->region), name(cell()), name(cell(Side::minus)), name(visit_->shape),
+                        visit_->turned_side);
   }
   for (const auto& input : inputs_)
     text += ";" + (input->space ? describe(input->space) : std::to_string(input->values->dim()));

@@ -17,11 +17,14 @@ namespace weft {
 struct Visit {
   static Visit cells(const Mesh& mesh, int block) { return {Region::cells, {block}, mesh.blocks()[block].type}; }
 
+  /// The ways in which the first or the second cell may see such a facet.
+  std::vector<FacetView> views(const Mesh& mesh, int side) const;
+
   Region region;
-  std::vector<int> blocks;  ///< of the cell, or of the first and the second at an interior facet
-  CellType shape;           ///< of the cells or facets
-  int turned_side = -1;     ///< as in InteriorFacets
-  bool operator==(const Visit&) const = default;
+  std::vector<int> blocks;          ///< of the cell, or of the first and the second at an interior facet
+  CellType shape;                   ///< of the cells or facets
+  int turned_side = -1;             ///< as in InteriorFacets
+  FacetKind kind = FacetKind::any;  ///< on an extruded mesh: vertical, horizontal if interior, bottom or top
 };
 
 /// Makes another kernel from one, before the passes run.
@@ -34,6 +37,7 @@ struct Derivation {
 /// the result, each function and constant, the coordinates if needed, and on facets each cell's view of them.
 class KernelInterface {
  public:
+  /// Collective.
   KernelInterface(const Scope& scope, std::vector<kernels::Node> expressions, Visit visit);
 
   /// A kernel that visits nodes, on which all the functions live too.
@@ -45,6 +49,13 @@ class KernelInterface {
   const Visit& visit() const { return *visit_; }
   CellType cell(Side side = Side::none) const { return scope_.mesh->blocks()[block(side)].type; }
   bool is_on_facets() const { return visit_ && visit_->region != Region::cells; }
+
+  /// Whether the kernel counts on upright columns, as the mesh had when this was made.
+  bool is_upright() const { return is_upright_; }
+
+  /// The element in which the kernel expands a terminal. Horizontal coordinates of upright columns need only the nodes
+  /// at the bottom of a cell, which come first.
+  std::optional<ScalarElement> element(const Terminal& terminal) const;
 
   /// Those of the cells that the kernel sees: none, and minus for the second cell at an interior facet.
   std::span<const Side> sides() const;
@@ -65,6 +76,8 @@ class KernelInterface {
 
   /// An unknown of a function or of the coordinates, or a constant.
   kernels::Node load(const Terminal& terminal, std::optional<kernels::Index> basis_function) const;
+  kernels::Node load_at(const Terminal& terminal, int basis_function) const;
+
   /// The kernel whose stores to `result` `make_stores` gives, or one made earlier from expressions of the same
   /// structure. `variant` must tell apart all else that the stores depend on.
   op2::IrKernel kernel(const kernels::Parameter& result, const std::string& variant, Optimisation level,
@@ -92,6 +105,7 @@ class KernelInterface {
   std::shared_ptr<const Source> surface_signs_;  // the last of the inputs, if it is needed
   std::vector<std::shared_ptr<const Source>> inputs_;
   bool needs_coordinates_;
+  bool is_upright_ = false;
   const Layout* coordinate_layout_;
 };
 

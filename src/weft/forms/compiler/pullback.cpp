@@ -19,6 +19,25 @@ Expr length_of(const Expr& vector) { return sqrt(inner(vector, vector)); }
 
 }  // namespace
 
+// The Jacobian is that of the base, bordered by a last row with the slopes and the thickness of the layer.
+Pullback::Geometry Pullback::upright_geometry(const Expr& jacobian) {
+  const int n = jacobian.shape()[0] - 1;
+  std::vector<Node> across, whole = jacobian.entries(), inverse(whole.size(), kernels::literal(0));
+  for (int k = 0; k < n * n; ++k) across.push_back(whole[k / n * (n + 1) + k % n]);
+  const Expr base({n, n}, across, {}), base_inverse = inv(base), thickness = jacobian[n][n], thinness = 1 / thickness;
+  const Expr slopes = dot(Expr({n}, {whole.end() - n - 1, whole.end() - 1}, {}), base_inverse);
+  for (int i = 0; i < n; ++i) {
+    whole[i * (n + 1) + n] = kernels::literal(0);
+    std::ranges::copy(base_inverse[i].entries(), &inverse[i * (n + 1)]);
+    inverse[n * (n + 1) + i] = (-slopes[i] * thinness).entries()[0];
+  }
+  inverse.back() = thinness.entries()[0];
+  return {{jacobian.shape(), whole, {}},
+          {jacobian.shape(), inverse, {}},
+          det(base) * thickness,
+          abs(det(base)) * thickness};
+}
+
 Pullback::Geometry Pullback::geometry_of(const KernelInterface& interface, Side side) {
   const int rows = interface.scope().mesh->geometric_dimension(), columns = dimension(interface.cell());
   std::vector<Node> entries;
@@ -27,12 +46,14 @@ Pullback::Geometry Pullback::geometry_of(const KernelInterface& interface, Side 
     entries.push_back(
         Terminal{Source::shared(Kind::coordinate), k / columns, {}, true, side}.differentiated(k % columns).node());
   const Expr jacobian({rows, columns}, entries, {});
-  if (rows == columns) return {jacobian, inv(jacobian), det(jacobian)};
+  if (rows == columns && interface.is_upright()) return upright_geometry(jacobian);
+  if (rows == columns) return {jacobian, inv(jacobian), det(jacobian), abs(det(jacobian))};
   const Expr tangents = transpose(jacobian), a = tangents[0];
-  if (columns == 1) return {jacobian, tangents / inner(a, a), length_of(a)};
+  if (columns == 1) return {jacobian, tangents / inner(a, a), length_of(a), abs(length_of(a))};
   // Through the metric tensor, a thin cell would lose twice as many digits.
   const Expr b = tangents[1], normal = cross(a, b);
-  return {jacobian, as_tensor({cross(b, normal), cross(normal, a)}) / inner(normal, normal), length_of(normal)};
+  return {jacobian, as_tensor({cross(b, normal), cross(normal, a)}) / inner(normal, normal), length_of(normal),
+          abs(length_of(normal))};
 }
 
 Pullback::Pullback(const KernelInterface& interface)
@@ -40,7 +61,7 @@ Pullback::Pullback(const KernelInterface& interface)
       mesh_(*interface.scope().mesh),
       is_embedded_(mesh_.dimension() < mesh_.geometric_dimension()),
       geometries_{geometry_of(interface, Side::none)},
-      scale_(abs(geometries_[0].determinant).entries()[0]) {
+      scale_(geometries_[0].volume.entries()[0]) {
   if (interface.sides().size() == 2) geometries_.push_back(geometry_of(interface, Side::minus));
   if (interface.is_on_facets()) scale_ = scale_ * length_of(outward(Side::none)).entries()[0];
 }
@@ -71,7 +92,7 @@ std::vector<Node> Pullback::operator()(std::span<const Node> roots) const {
 }
 
 std::vector<Node> Pullback::to_reference(Family family, std::span<const Node> vector) const {
-  const auto& [jacobian, inverse, determinant] = geometry(Side::none);
+  const auto& [jacobian, inverse, determinant, volume] = geometry(Side::none);
   const Expr physical({mesh_.geometric_dimension()}, {vector.begin(), vector.end()}, {});
   if (family == Family::nedelec) return dot(physical, jacobian).entries();
   return (is_embedded_ ? flux_scale(Side::none) * (inverse * physical) : dot(physical, cofac(jacobian))).entries();
@@ -82,7 +103,7 @@ Node Pullback::reference_derivative(const Node& expression, int axis) const {
     const auto terminal = Terminal::of(node);
     if (!terminal) return std::nullopt;
     const Terminal next = terminal->differentiated(axis);
-    const auto& element = ReferenceElement::get(interface_.cell(next.side), *element_of(next, interface_.scope()));
+    const auto& element = ReferenceElement::get(interface_.cell(next.side), *interface_.element(next));
     return element.vanishes(next.derivative) ? std::nullopt : std::optional(next.node());
   };
   return kernels::differentiate({&expression, 1}, seed).front();
@@ -99,15 +120,13 @@ Node Pullback::size(CellType shape, const Node& scale) const {
 }
 
 Node Pullback::diameter(Side side) const {
-  const kernels::Index any(1);
   std::vector<Expr> corners;
   std::optional<Expr> square;
   for (const int node : meshing::GeometryElement::get(interface_.cell(side), mesh_.geometry_degree()).vertex_nodes()) {
     std::vector<Node> entries;
-    for (int axis = 0; axis < mesh_.geometric_dimension(); ++axis) {
-      const Node all = interface_.load({Source::shared(Kind::coordinate), axis, {}, true, side}, any);
-      entries.push_back(with_offset(all, all->offset.with_value(any, node)));
-    }
+    entries.reserve(mesh_.geometric_dimension());
+    for (int axis = 0; axis < mesh_.geometric_dimension(); ++axis)
+      entries.push_back(interface_.load_at({Source::shared(Kind::coordinate), axis, {}, true, side}, node));
     const Expr corner({mesh_.geometric_dimension()}, entries, {});
     for (const Expr& other : corners)
       square = square ? max_value(*square, pow(corner - other, 2)) : pow(corner - other, 2);
@@ -133,7 +152,7 @@ Node Pullback::shape_value(const Terminal& terminal) const {
     case Kind::facet_area:
       return size(interface_.visit().shape, scale_);
     case Kind::cell_volume:
-      return size(interface_.cell(side), abs(geometry(side).determinant).entries()[0]);
+      return size(interface_.cell(side), geometry(side).volume.entries()[0]);
     default:
       return diameter(side);
   }

@@ -30,7 +30,9 @@ class Pullback {
     Expr jacobian;     ///< with a row for each coordinate
     Expr inverse;      ///< the left one, if the cell has fewer dimensions than its space
     Expr determinant;  ///< which is then never negative
+    Expr volume;       ///< its absolute value
   };
+  static Geometry upright_geometry(const Expr& jacobian);
   static Geometry geometry_of(const KernelInterface& interface, Side side);
   const Geometry& geometry(Side side) const { return side == Side::minus ? geometries_.back() : geometries_.front(); }
 

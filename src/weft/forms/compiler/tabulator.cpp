@@ -23,7 +23,68 @@ Tabulator::Tabulator(const KernelInterface& interface, CellType shape, std::vect
       point_(shape == CellType::point ? 1 : static_cast<int>(points_.size()) / dimension(shape)) {}
 
 const ReferenceElement& Tabulator::reference_of(const Terminal& terminal) const {
-  return ReferenceElement::get(interface_.cell(terminal.side), *element_of(terminal, interface_.scope()));
+  return ReferenceElement::get(interface_.cell(terminal.side), *interface_.element(terminal));
+}
+
+// For each view in turn, if the points lie on a facet.
+std::vector<meshing::Point> Tabulator::points_in_cell(Side side) const {
+  const CellType cell = interface_.cell(side);
+  auto own = points_.empty() ? std::vector<meshing::Point>(1) : meshing::as_points(points_, dimension(shape_));
+  if (cell == shape_) return own;
+  std::vector<meshing::Point> in_cell;
+  for (const auto [facet, symmetry] : interface_.views(side))
+    std::ranges::transform(own, std::back_inserter(in_cell),
+                           meshing::Embedding(cell, dimension(shape_), facet, symmetry));
+  return in_cell;
+}
+
+// Elsewhere sum factorisation needs fewer operations. Interpolation keeps its tables, which copy values exactly.
+bool Tabulator::gains_by_closed_form(const Terminal& terminal) const {
+  const ScalarElement element = *interface_.element(terminal);
+  const bool is_prism = interface_.cell(terminal.side) == CellType::prism;
+  if (element.degree != 1 || element.horizontal().degree != 1 || element.family > Family::partly_continuous)
+    return false;
+  if (terminal.source->kind == Source::Kind::coordinate) return is_prism || interface_.is_upright();
+  return is_prism && interface_.is_upright() && !is_at_nodes_;
+}
+
+// Written out with the differences first and the vertical blend last, what does not vary along an axis visibly does
+// not, and so is computed once for each line of points. That holds for most of the geometry of an upright column.
+Node Tabulator::multilinear_value(const Terminal& terminal) const {
+  if (reference_of(terminal).vanishes(terminal.derivative)) return kernels::literal(0);
+  const CellType cell = interface_.cell(terminal.side);
+  const std::vector<meshing::Point> points = points_in_cell(terminal.side);
+  const auto coordinate = [&](int axis) {
+    std::vector<double> values(points.size());
+    std::ranges::transform(points, values.begin(), [&](const meshing::Point& point) { return point[axis]; });
+    return cell == shape_ ? kernels::table(values, {point_})
+                          : kernels::sliced_table(values, {point_}, interface_.view_number(terminal.side));
+  };
+  struct Factor {
+    int first_axis, axes, stride;
+    std::optional<int> differentiated;
+  };
+  std::vector<Factor> factors;
+  for (int axis = 0, stride = 1; const CellType simplex : meshing::factors(cell)) {
+    if (stride == reference_of(terminal).node_count()) break;  // the element is constant along the last
+    Factor& factor = factors.emplace_back(Factor{axis, dimension(simplex), stride});
+    for (int k = 0; k < factor.axes; ++k, ++axis) {
+      if (terminal.derivative[axis] > 0) factor.differentiated = k;
+    }
+    stride *= vertex_count(simplex);
+  }
+  std::ranges::stable_partition(factors, [](const Factor& factor) { return factor.differentiated.has_value(); });
+  const std::function<Node(std::size_t, int)> value = [&](std::size_t count, int node) {
+    if (count == 0) return interface_.load_at(terminal, node);
+    const auto& [first_axis, axes, stride, differentiated] = factors[count - 1];
+    const Node origin = value(count - 1, node);
+    if (differentiated) return value(count - 1, node + (*differentiated + 1) * stride) - origin;
+    Node sum = origin;
+    for (int k = 0; k < axes; ++k)
+      sum += coordinate(first_axis + k) * (value(count - 1, node + (k + 1) * stride) - origin);
+    return sum;
+  };
+  return value(factors.size(), 0);
 }
 
 Node Tabulator::basis(const Terminal& terminal, Index function) const {
@@ -39,14 +100,9 @@ Node Tabulator::basis(const Terminal& terminal, Index function) const {
     return kernels::table(element.tabulate(points_, terminal.derivative), {point_, function},
                           element.tabulate_factors(points_, terminal.derivative));
   }
-  const auto on_facet =
-      points_.empty() ? std::vector<meshing::Point>(1) : meshing::as_points(points_, dimension(shape_));
-  std::vector<meshing::Point> in_cell;
-  for (const auto [facet, symmetry] : views)
-    std::ranges::transform(on_facet, std::back_inserter(in_cell),
-                           meshing::Embedding(cell, dimension(shape_), facet, symmetry));
   return kernels::sliced_table(
-      reference_of(terminal).tabulate(meshing::as_coordinates(in_cell, dimension(cell)), terminal.derivative),
+      reference_of(terminal).tabulate(meshing::as_coordinates(points_in_cell(terminal.side), dimension(cell)),
+                                      terminal.derivative),
       {point_, function}, interface_.view_number(terminal.side));
 }
 
@@ -59,6 +115,7 @@ std::vector<Node> Tabulator::evaluate_inputs(std::span<const Node> roots) {
 }
 
 std::vector<Node> Tabulator::evaluate_at_nodes(std::span<const Node> roots) {
+  is_at_nodes_ = true;
   return evaluate_inputs(kernels::rewrite(roots, [&](const Node& node, std::vector<Node> operands) {
     const auto terminal = Terminal::of(node);
     const bool is_position = terminal && terminal->source->kind == Source::Kind::coordinate && terminal->order() == 0;
@@ -86,6 +143,7 @@ Node Tabulator::value_of(const Terminal& terminal) {
   if (element->family == Family::quadrature && terminal.order() == 0 &&
       std::ranges::equal(reference_of(terminal).nodes(), points_))
     return interface_.load(terminal, point_);
+  if (gains_by_closed_form(terminal)) return multilinear_value(terminal);
   const Index unknown = unknown_index(reference_of(terminal).node_count());
   return sum(unknown, basis(terminal, unknown) * interface_.load(terminal, unknown));
 }

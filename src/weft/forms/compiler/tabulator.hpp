@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/forms/compiler/kernel_interface.hpp>
+#include <weft/mesh/points.hpp>
 
 #include <map>
 #include <optional>
@@ -31,6 +32,9 @@ class Tabulator {
 
  private:
   const ReferenceElement& reference_of(const Terminal& terminal) const;
+  std::vector<meshing::Point> points_in_cell(Side side) const;
+  bool gains_by_closed_form(const Terminal& terminal) const;
+  kernels::Node multilinear_value(const Terminal& terminal) const;
   kernels::Node exact_coordinate(const Terminal& terminal);
   kernels::Node value_of(const Terminal& terminal);
   kernels::Index unknown_index(int count) { return unknown_indices_.try_emplace(count, count).first->second; }
@@ -39,6 +43,7 @@ class Tabulator {
   CellType shape_;
   std::vector<double> points_;
   kernels::Index point_;
+  bool is_at_nodes_ = false;
   std::map<int, kernels::Index> unknown_indices_;  // by extent, so that sums of one length share a loop
 };
 

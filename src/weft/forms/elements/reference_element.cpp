@@ -207,11 +207,13 @@ std::vector<kernels::TableFactor> ReferenceElement::tabulate_factors(std::span<c
   return std::ranges::equal(product, points) ? tables : std::vector<kernels::TableFactor>();
 }
 
-QuadratureRule quadrature_rule(CellType cell, int degree) {
+QuadratureRule quadrature_rule(CellType cell, int degree, std::optional<int> last_degree) {
   if (is_simplex(cell)) return simplex_rule(dimension(cell), degree);
   QuadratureRule rule{{}, {1}};
-  for (const CellType simplex : meshing::factors(cell)) {
-    const QuadratureRule more = simplex_rule(dimension(simplex), degree);
+  for (int axes = 0; const CellType simplex : meshing::factors(cell)) {
+    axes += dimension(simplex);
+    const QuadratureRule more =
+        simplex_rule(dimension(simplex), axes == dimension(cell) ? last_degree.value_or(degree) : degree);
     QuadratureRule product{paired_rows(rule.points, rule.weights.size(), more.points, dimension(simplex))};
     for (const double second : more.weights) {
       for (const double first : rule.weights) product.weights.push_back(first * second);

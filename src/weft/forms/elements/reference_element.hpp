@@ -79,6 +79,7 @@ struct QuadratureRule {
 };
 
 /// A rule with positive weights that is exact to `degree` on a reference cell, or on each of its factors.
-QuadratureRule quadrature_rule(CellType cell, int degree);
+/// The last of several factors may have a degree of its own.
+QuadratureRule quadrature_rule(CellType cell, int degree, std::optional<int> last_degree = {});
 
 }  // namespace weft

@@ -18,13 +18,18 @@ bool is_natural_number(const Node& node) {
   return node->op == Op::literal && node->value > 0 && std::fmod(node->value, 1) == 0;
 }
 
+// The factor of an element whose degree counts; null for the whole.
+using Factor = ScalarElement (ScalarElement::*)() const;
+
 // Each derivative lowers the degree by `loss`.
-int degree_from_operands(const Node& node, const Scope& scope, int loss, const kernels::NodeMap<int>& degrees) {
+int degree_from_operands(const Node& node, const Scope& scope, int loss, Factor factor,
+                         const kernels::NodeMap<int>& degrees) {
   if (const auto terminal = Terminal::of(node)) {
     const auto element = element_of(*terminal, scope);
     const bool is_normal =
         terminal->source->kind == Source::Kind::normal || terminal->source->kind == Source::Kind::cell_normal;
-    return element     ? std::max(0, element->degree - loss * terminal->order())
+    return element
+               ? std::max(0, (factor != nullptr ? (*element.*factor)() : *element).degree - loss * terminal->order())
            : is_normal ? scope.mesh->geometry_degree() - 1
                        : 0;
   }
@@ -41,10 +46,10 @@ int degree_from_operands(const Node& node, const Scope& scope, int loss, const k
   return yields_boolean(node->op) ? 0 : largest;
 }
 
-int degree_with_loss(const Node& expression, const Scope& scope, int loss) {
+int degree_with_loss(const Node& expression, const Scope& scope, int loss, Factor factor) {
   kernels::NodeMap<int> degrees;
   for (const Node& node : kernels::post_order({&expression, 1}))
-    degrees[node] = degree_from_operands(node, scope, loss, degrees);
+    degrees[node] = degree_from_operands(node, scope, loss, factor, degrees);
   return degrees.at(expression);
 }
 
@@ -53,19 +58,52 @@ bool has_only_simplices(const Scope& scope) {
 }
 
 // A polynomial in space loses the geometry's degree with each derivative, and gains that of the Jacobian's determinant.
-int degree_on_bent_cells(const Integral& integral, const Scope& scope) {
+int degree_on_bent_cells(const Integral& integral, const Scope& scope, Factor factor) {
   const Mesh& mesh = *scope.mesh;
   const int k = mesh.geometry_degree(), dim = mesh.dimension() - (integral.measure.region == Region::cells ? 0 : 1);
   const int determinant = std::max(0, has_only_simplices(scope) ? dim * (k - 1) : dim * k - 1);
   const bool has_root = determinant > 0 && dim < mesh.geometric_dimension();
-  return degree_with_loss(integral.integrand, scope, k) + determinant + (has_root ? 2 : 0);
+  return degree_with_loss(integral.integrand, scope, k, factor) + determinant + (has_root ? 2 : 0);
+}
+
+// A product of simplices has a degree for each, and a derivative lowers only one of them.
+int degree_on_affine_cells(const Node& expression, const Scope& scope, Factor factor) {
+  return degree_with_loss(expression, scope, has_only_simplices(scope) ? 1 : 0, factor);
+}
+
+int estimated_rule(const Integral& integral, const Scope& scope, Factor factor) {
+  int estimate = degree_on_affine_cells(integral.integrand, scope, factor);
+  if (scope.mesh && !scope.mesh->is_affine())
+    estimate = std::max(estimate, degree_on_bent_cells(integral, scope, factor));
+  return std::min(estimate, integral.sufficient_degree.value_or(saturated_degree));
+}
+
+// Along an upright column with straight edges, the Jacobian's determinant and the sides' normals are constant. Its
+// inverse is linear, but only where it multiplies a vertical derivative, which has one degree less. So this is exact.
+// It is saturated for what is no polynomial.
+int degree_up_a_column(const Node& expression, const Scope& scope) {
+  const int axis = scope.mesh->dimension() - 1;
+  kernels::NodeMap<int> degrees;
+  for (const Node& node : kernels::post_order({&expression, 1})) {
+    int degree = degree_from_operands(node, scope, 0, &ScalarElement::vertical, degrees);
+    const auto varies = [&](const Node& operand) { return degrees.at(operand) > 0; };
+    if (const auto terminal = Terminal::of(node)) {
+      const bool is_level = terminal->source->kind == Source::Kind::coordinate && terminal->component != axis;
+      degree = is_level ? 0 : std::max(0, degree - terminal->derivative[axis]);
+    } else if (node->op == Op::divide || node->op == Op::select) {
+      if (varies(node.operand(node->op == Op::divide ? 1 : 0))) degree = saturated_degree;
+    } else if (node->op > Op::negate && !(node->op == Op::power && is_natural_number(node.operand(1)))) {
+      if (std::ranges::any_of(node->operands, varies)) degree = saturated_degree;
+    }
+    degrees[node] = degree;
+  }
+  return degrees.at(expression);
 }
 
 }  // namespace
 
-// A product of simplices has a degree for each, and a derivative lowers only one of them.
 int estimate_degree(const Node& expression, const Scope& scope) {
-  return degree_with_loss(expression, scope, has_only_simplices(scope) ? 1 : 0);
+  return degree_on_affine_cells(expression, scope, nullptr);
 }
 
 std::optional<int> required_degree(const Node& integrand, const Scope& scope) {
@@ -86,9 +124,20 @@ int quadrature_degree(const Integral& integral, const Scope& scope) {
   if (given && required && given != required)
     fail("an integral that holds Quadrature({}) cannot have the degree {}", *required, *given);
   if (given || required) return given ? *given : *required;
-  int estimate = estimate_degree(integral.integrand, scope);
-  if (scope.mesh && !scope.mesh->is_affine()) estimate = std::max(estimate, degree_on_bent_cells(integral, scope));
-  return std::min(estimate, integral.sufficient_degree.value_or(saturated_degree));
+  return estimated_rule(integral, scope, nullptr);
+}
+
+RuleDegrees rule_degrees(const Integral& integral, const Scope& scope) {
+  const Mesh& mesh = *scope.mesh;
+  const int whole = quadrature_degree(integral, scope);
+  RuleDegrees degrees{whole, whole};
+  if (mesh.base() == nullptr || required_degree(integral.integrand, scope)) return degrees;
+  if (!integral.measure.given_degree)
+    degrees = {estimated_rule(integral, scope, &ScalarElement::horizontal),
+               estimated_rule(integral, scope, &ScalarElement::vertical)};
+  if (mesh.geometry_degree() == 1 && mesh.dimension() == mesh.geometric_dimension() && mesh.is_upright())
+    degrees.vertical = std::min(degrees.vertical, degree_up_a_column(integral.integrand, scope));
+  return degrees;
 }
 
 }  // namespace weft

@@ -14,4 +14,13 @@ std::optional<int> required_degree(const kernels::Node& integrand, const Scope& 
 /// The degree that the measure gives or the integrand requires, or else an estimate that allows for the cells' shapes.
 int quadrature_degree(const Integral& integral, const Scope& scope);
 
+/// Those of a rule across the columns of an extruded mesh, and along them. On any other mesh they are equal.
+struct RuleDegrees {
+  int horizontal, vertical;
+};
+
+/// The quadrature_degree(), lowered in a direction where the elements have a lower degree, or where that is still
+/// exact. Collective.
+RuleDegrees rule_degrees(const Integral& integral, const Scope& scope);
+
 }  // namespace weft

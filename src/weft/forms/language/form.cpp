@@ -92,8 +92,6 @@ Form::Form(const std::vector<Integral>& integrals, Scope scope) {
   }
   check_arities(arities_of(distinct));
   for (const Integral& integral : distinct) {
-    if (integral.measure.region == Region::interior_facets && scope.mesh && scope.mesh->base() != nullptr)
-      fail("an extruded mesh has no integrals over interior facets");
     for (const kernels::Node& node : kernels::post_order({&integral.integrand, 1})) {
       if (const auto terminal = Terminal::of(node)) check_terminal(*terminal, integral.measure.region, scope);
     }

@@ -49,4 +49,13 @@ inline const Measure dx{Region::cells};
 inline const Measure ds{Region::exterior_facets};
 inline const Measure dS{Region::interior_facets};
 
+// On an extruded mesh: the top, the bottom, both, and the sides; and the interior facets between layers and between
+// columns. Horizontal ones take the tags of cells, and vertical ones those of facets.
+inline const Measure ds_t{.region = Region::exterior_facets, .kind = FacetKind::top};
+inline const Measure ds_b{.region = Region::exterior_facets, .kind = FacetKind::bottom};
+inline const Measure ds_tb{.region = Region::exterior_facets, .kind = FacetKind::horizontal};
+inline const Measure ds_v{.region = Region::exterior_facets, .kind = FacetKind::vertical};
+inline const Measure dS_h{.region = Region::interior_facets, .kind = FacetKind::horizontal};
+inline const Measure dS_v{.region = Region::interior_facets, .kind = FacetKind::vertical};
+
 }  // namespace weft
