@@ -77,6 +77,10 @@ def conda_python(folder, script):
     return ["micromamba", "run", "--prefix", folder, "python", script]
 
 
+def mpiexec(ranks):
+    return ["mpiexec", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", ranks]
+
+
 def run_weft(suite, case, launcher=(), **settings):
     return run([*launcher, OUTPUT / f"bench_{suite}"], case, **settings)
 

@@ -14,7 +14,8 @@ def waves(shape, mean, height, phase):
     product = numpy.ones(())
     for axis, count in enumerate(shape):
         i = numpy.arange(count)
-        product = numpy.multiply.outer(product, 0.7 * numpy.sin(0.05 * i + phase + axis) + 0.3 * numpy.cos(1.3 * i + phase))
+        factor = 0.7 * numpy.sin(0.05 * i + phase + axis) + 0.3 * numpy.cos(1.3 * i + phase)
+        product = numpy.multiply.outer(product, factor)
     return mean + height * product
 
 
@@ -31,7 +32,7 @@ class Problem:
 
     def coefficient(self, name, mean, height):
         self.coefficients += 1
-        function = Function(name=name, grid=self.grid, space_order=0)
+        function = Function(name=name, grid=self.grid, space_order=1)
         function.data[:] = waves(self.grid.shape, mean, height, self.coefficients + 1)
         return function
 
@@ -50,16 +51,18 @@ class Problem:
         (t, x, y), side = u.indices, 2 * radius + 1
         count = side * side
         weights = [(count + k) / (count * (1.5 * count - 0.5)) for k in range(count)]
-        return [Eq(u.forward, sum(w * u[t, x + k // side - radius, y + k % side - radius] for k, w in enumerate(weights)))]
+        terms = (w * u[t, x + k // side - radius, y + k % side - radius] for k, w in enumerate(weights))
+        return [Eq(u.forward, sum(terms))]
 
     def acoustic(self, case):
-        return [Eq(self.u.forward, solve(self.coefficient("m", 0.3, 0.1) * self.u.dt2 - self.u.laplace, self.u.forward))]
+        u, m = self.u, self.coefficient("m", 0.3, 0.1)
+        return [Eq(u.forward, solve(m * u.dt2 - u.laplace, u.forward))]
 
     def shot(self, case):
         u, m, damp = self.u, self.coefficient("m", 0.3, 0.1), self.coefficient("damp", 0.002, 0.002)
         src, self.rec = (
-            SparseTimeFunction(name=name, grid=self.grid, npoint=len(points), nt=self.steps, coordinates=numpy.array(points))
-            for name, points in (("src", [case["source"]]), ("rec", case["receivers"]))
+            SparseTimeFunction(name=name, grid=self.grid, npoint=len(at), nt=self.steps, coordinates=numpy.array(at))
+            for name, at in (("src", [case["source"]]), ("rec", case["receivers"]))
         )
         src.data[:, 0] = 100 * numpy.sin(0.3 * numpy.arange(self.steps))
         step = Eq(u.forward, solve(m * u.dt2 - u.laplace + damp * u.dt, u.forward))
@@ -96,8 +99,9 @@ def tune(problem):
         tuned = operator._state["autotuning"][-1].get("tuned", {})
         trials.append((seconds, dict(settings, blocks={name: int(size) for name, size in tuned.items()})))
     seconds, best = min(trials, key=lambda trial: trial[0])
-    others = [dict(best, platform=platform) for platform in platforms[1:]]
-    trials = [(seconds, best)] + [(problem.run(make_operator(problem, other), **best["blocks"]), other) for other in others]
+    trials = [(seconds, best)]
+    for other in (dict(best, platform=platform) for platform in platforms[1:]):
+        trials.append((problem.run(make_operator(problem, other), **best["blocks"]), other))
     return min(trials, key=lambda trial: trial[0])[1]
 
 

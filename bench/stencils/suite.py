@@ -61,8 +61,39 @@ def compare(report, name, case, cores):
         for figure in "norm", "record":
             harness.check_agreement(f"{name}, {figure}", result[figure], theirs[figure], tolerance)
     rate = math.prod(case["shape"]) * case["steps"] / 1e9
-    note = f"({rate / theirs['seconds']:.2f} Gpoints/s; Weft {rate / ours['seconds']:.2f}, untuned {rate / untuned['seconds']:.2f})"
+    rates = (rate / result["seconds"] for result in (theirs, ours, untuned))
+    note = "({:.3f} Gpoints/s; Weft {:.3f}, untuned {:.3f})".format(*rates)
     report.add(name, ours["seconds"], "Devito", theirs["seconds"], note)
+
+
+def seconds(case, way="default", ranks=1):
+    launcher = harness.mpiexec(ranks) if ranks > 1 else ()
+    return harness.run_weft("stencils", dict(case, runs=RUNS, ways=[way]), launcher, cores=ranks)[0]["seconds"]
+
+
+def variants(report):
+    """Weft's other ways beside its default on one core, all untuned. A ratio above 1 means that the other way wins."""
+    acoustic, heat, box = dict(CASES["acoustic_order8"], steps=16), CASES["heat"], CASES["box_radius4"]
+    flux = problem("flux", [256] * 3, 8, 32, 8)
+    others = {
+        "acoustic_untiled": (acoustic, {}, {"time_tile": 1}),
+        "acoustic_2_ranks": (acoustic, {}, "default", 2),
+        "acoustic_16_bit_medium": (acoustic, {"packed": 16}),
+        "acoustic_8_bit_medium": (acoustic, {"packed": 8}),
+        "acoustic_lifted_layout": (acoustic, {"lifted": 16}),
+        "heat_lifted_layout": (heat, {"lifted": 8}),
+        "box_gathered": (box, {}, {"passes": ["powers", "cire", "cse", "factorise", "lift"]}),
+        "flux_block_local": (flux, {}, {"temporaries": 1}),
+        "flux_two_pass": (flux, {}, {"temporaries": 2}),
+        "flux_no_temporaries": (flux, {}, {"cire_mingain": 10000}),
+    }
+    defaults = {}
+    for name, (case, changes, *way) in others.items():
+        if not harness.selected(f"variant_{name}"):
+            continue
+        if case["model"] not in defaults:
+            defaults[case["model"]] = seconds(case)
+        report.add(f"variant_{name}", seconds(dict(case, **changes), *way), "Weft default", defaults[case["model"]])
 
 
 if __name__ == "__main__":
@@ -73,3 +104,4 @@ if __name__ == "__main__":
                 compare(table, name + suffix, case, cores)
     table.summarise("One core", "(?<!threads)$")
     table.summarise("Two cores", "threads$")
+    variants(table)

@@ -45,8 +45,9 @@ struct Problem {
         u(grid, "u", {.time_order = model == "acoustic" || model == "shot" ? 2 : 1, .space_order = settings["order"]}) {
     if (model == "dydy" || model == "dydy_dxdx") tutorial();
     if (model == "acoustic" || model == "shot") acoustic(settings);
-    if (model == "heat") equations = {Eq(u.forward(), solve(u.dt() - Constant(0.1) * u.laplace(), u.forward()))};
-    if (model == "box") box(settings["order"].get<int>() / 2, settings.value("lifted", 1));
+    if (model == "heat")
+      equations = {Eq(u.forward(), solve(u.dt() - Constant(0.1) * laplacian(settings), u.forward()))};
+    if (model == "box") box(settings["order"].get<int>() / 2);
     if (model == "flux") flux();
   }
 
@@ -55,6 +56,19 @@ struct Problem {
     set_waves(coefficients.emplace_back(grid, name, options), mean, height,
               static_cast<double>(coefficients.size()) + 1);
     return coefficients.back();
+  }
+
+  // A dimension-lifted transposed layout puts the neighbours in a row whole vectors apart. A stencil that reaches so
+  // far costs the same, but for that layout's seams and transpositions, and so shows the most that it could gain.
+  Expr laplacian(const json& settings) const {
+    if (!settings.contains("lifted")) return u.laplace();
+    const std::vector<double> half = settings["order"] == 2
+                                         ? std::vector<double>{-2, 1}
+                                         : std::vector{-205. / 72, 8. / 5, -1. / 5, 8. / 315, -1. / 560};
+    const std::size_t lanes = settings["lifted"], middle = (half.size() - 1) * lanes;
+    std::vector<double> weights(2 * middle + 1);
+    for (std::size_t k = 0; k < half.size(); ++k) weights[middle - k * lanes] = weights[middle + k * lanes] = half[k];
+    return u.dx2() + u.dy2() + u.dz2({.weights = weights});
   }
 
   void tutorial() {
@@ -71,17 +85,8 @@ struct Problem {
     FunctionOptions storage;
     if (settings.contains("packed")) storage.packing = {settings["packed"], 0.2, 0.4};
     const Function m = coefficient("m", 0.3, 0.1, storage);
-    if (const int lanes = settings.value("lifted", 1); lanes > 1) {
-      // A dimension-lifted layout makes the neighbours in a row whole vectors apart. This costs the same, but for its
-      // seams.
-      Expr row = 0;
-      for (int k = 1; k <= settings["order"].get<int>() / 2; ++k)
-        row += 1e-3 / k * (u.shift({0, 0, k * lanes}) + u.shift({0, 0, -k * lanes}) - 2 * u);
-      equations = {Eq(u.forward(), solve(m * u.dt2() - u.dx2() - u.dy2() - row, u.forward()))};
-      return;
-    }
     const Expr damping = model == "shot" ? coefficient("damp", 0.002, 0.002) * u.dt() : 0;
-    equations = {Eq(u.forward(), solve(m * u.dt2() - u.laplace() + damping, u.forward()))};
+    equations = {Eq(u.forward(), solve(m * u.dt2() - laplacian(settings) + damping, u.forward()))};
     if (model != "shot") return;
     const SparseTimeFunction src(grid, "src", {settings["source"].get<Point>()}, steps);
     src.assign([](int step, int) { return 100 * std::sin(0.3 * step); });
@@ -91,11 +96,11 @@ struct Problem {
   }
 
   // No two weights are alike, so that no symmetry saves work.
-  void box(int radius, int stride) {
+  void box(int radius) {
     const int side = 2 * radius + 1, count = side * side;
     Expr total = 0;
     for (int k = 0; k < count; ++k) {
-      total += (count + k) / (count * (1.5 * count - 0.5)) * u.shift({k / side - radius, (k % side - radius) * stride});
+      total += (count + k) / (count * (1.5 * count - 0.5)) * u.shift({k / side - radius, k % side - radius});
     }
     equations = {Eq(u.forward(), total)};
   }

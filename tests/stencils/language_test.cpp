@@ -55,6 +55,7 @@ TEST(ParallelStencilLanguage, DerivativesAreExactForPolynomialsOfTheirOrder) {
   };
   std::vector<Function> results;
   std::vector<Eq> equations;
+  equations.reserve(errors.size() + 1);
   for (const Expr& error : errors) equations.emplace_back(results.emplace_back(grid), error, grid.interior(4));
   const Function staggered(grid, "staggered", {.staggered = {1}});
   results.push_back(staggered);

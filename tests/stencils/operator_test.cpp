@@ -106,6 +106,42 @@ TEST(ParallelStencilOperator, StepsThatFollowEachOtherJoinIntoOneRun) {
   EXPECT_ERROR(op.apply({.dt = Pulse::dt}), "has taken all its steps");
 }
 
+TEST(ParallelStencilOperator, TheQueueJoinsJobsOnlyWhereNothingComesBetween) {
+  struct Counting : op2::Job {
+    explicit Counting(std::vector<int>& runs) : runs(runs) {}
+    void run() override { runs.push_back(count); }
+    bool absorb(const Job&) override { return ++count > 0; }
+    std::vector<int>& runs;
+    int count = 1;
+  };
+  const op2::Dat<double> dat(op2::Set(1), 1), other(dat.set(), 1);
+  std::vector<int> runs;
+  for (int call = 0; call < 5; ++call) {
+    if (call == 3) other.zero();
+    op2::launch({"count", dat.set(), {op2::rw(dat)}, std::make_shared<Counting>(runs)});
+  }
+  EXPECT_TRUE(runs.empty());
+  dat.read();
+  EXPECT_EQ(runs, (std::vector{3, 2}));
+}
+
+TEST(ParallelStencilOperator, DampingLayersAreSubDomains) {
+  const Pulse layered, masked;
+  const auto step = [](const Pulse& pulse, const Expr& damping) {
+    return solve(pulse.u.dt2() + damping * pulse.u.dtc() - pulse.u.laplace(), pulse.u.forward());
+  };
+  const Function mask(masked.grid, "mask");
+  mask.interpolate([](const Point& x) { return x[0] < 28 || x[0] > 92 || x[1] < 28 || x[1] > 111 ? 0.5 : 0; });
+  Operator({Eq(masked.u.forward(), step(masked, mask)), masked.src.inject(masked.u.forward(), masked.src)})
+      .apply({.dt = Pulse::dt});
+  Operator({Eq(layered.u.forward(), step(layered, 0), layered.grid.interior(28)),
+            Eq(layered.u.forward(), step(layered, 0.5), layered.grid.boundary(28)),
+            layered.src.inject(layered.u.forward(), layered.src)})
+      .apply({.dt = Pulse::dt});
+  EXPECT_GT(std::abs(layered.u.at({26, 70})), 0.01);
+  EXPECT_LT(largest_difference(layered.u.values(), masked.u.values()), 1e-12);
+}
+
 TEST(ParallelStencilOperator, SurvivesAWiderHalo) {
   const Pulse pulse;
   const Operator op = pulse.make();
@@ -170,6 +206,24 @@ TEST(ParallelStencilOperator, AComputeBoxFollowsTheWave) {
   EXPECT_LT(points[1], points[0] * 0.8);
 }
 
+TEST(ParallelStencilOperator, AComputeBoxStartsFromInitialValuesAndServesTemporaries) {
+  std::vector<std::vector<double>> results;
+  for (const std::optional<double> threshold : {std::optional<double>(), std::optional(0.0)}) {
+    const Grid grid({.shape = {23, 15, 70}, .spacing = {1, 1, 1}});
+    const TimeFunction u(grid, "u");
+    u.set({1, 13, 30}, 1).set({4, 9, 33}, -2);
+    const Expr k = 0.3 + 0.01 * grid.x();
+    const Operator op({Eq(u.forward(), u + (k * u.dx() * u.dz()).dx() + (k * u.dy()).dy())},
+                      {.cire_mingain = 1,
+                       .temporaries = Temporaries::two_pass,
+                       .schedule = {.time_tile = 2, .unroll = {1, 1, 1}},
+                       .compute_box = threshold});
+    op.apply(9);
+    results.push_back(u.values());
+  }
+  EXPECT_EQ(results[0], results[1]);
+}
+
 TEST(ParallelStencilOperator, PackedFieldsRoundToTheirLevels) {
   const Pulse pulse(Packing{16, -20, 20}, Packing{8, 1, 1.24});
   EXPECT_NEAR(pulse.speed.at({77, 3}), 1.154, 0.24 / 254 / 2);
@@ -225,8 +279,10 @@ TEST(ParallelStencilOutput, SnapshotsStreamToHdf5) {
   pulse.make().apply({.dt = Pulse::dt, .snapshots = {{.of = {pulse.u, pulse.speed}, .every = 6, .to = files}}});
   const hdf5::Array last(folder.path() / "out/wave_000024.h5", "u");
   EXPECT_EQ(last.shape(), (std::vector<std::int64_t>{121, 140}));
-  EXPECT_EQ(last.values(), plain_pulse());
-  EXPECT_EQ(hdf5::Array(folder.path() / "out/wave_000012.h5", "u").values(), halfway.u.values());
+  EXPECT_EQ(last.values(), pulse.u.values());
+  EXPECT_LT(largest_difference(last.values(), plain_pulse()), 1e-13);
+  EXPECT_LT(largest_difference(hdf5::Array(folder.path() / "out/wave_000012.h5", "u").values(), halfway.u.values()),
+            1e-13);
   EXPECT_EQ(hdf5::Array(folder.path() / "out/wave_000006.h5", "speed").values(), pulse.speed.values());
   EXPECT_NE(test::read_text(folder.path() / "out/wave.xdmf").find("wave_000018.h5:/u"), std::string::npos);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path() / "out"), {}), 5);

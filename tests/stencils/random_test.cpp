@@ -200,6 +200,18 @@ class RandomProblem {
     return numbers;
   }
 
+  Expr dense(const Expr& operand) {
+    Expr total;
+    const int count = dimension == 1 ? 11 : 12, axis = pick(0, std::max(dimension - 2, 0));
+    for (int k = 0; k < count; ++k) {
+      std::vector<int> shift(dimension);
+      shift[axis] = k % 3 - 1;
+      shift.back() = dimension == 1 ? k - 5 : k / 3 - 2;
+      total += real(-0.1, 0.1) * operand.shift(shift);
+    }
+    return total;
+  }
+
  private:
   double real(double low, double high) { return low + (high - low) * static_cast<double>(random_()) / 0x1p32; }
 
@@ -250,18 +262,6 @@ class RandomProblem {
            8;
   }
 
-  Expr dense(const Expr& operand) {
-    Expr total;
-    const int count = dimension == 1 ? 11 : 12, axis = pick(0, std::max(dimension - 2, 0));
-    for (int k = 0; k < count; ++k) {
-      std::vector<int> shift(dimension);
-      shift[axis] = k % 3 - 1;
-      shift.back() = dimension == 1 ? k - 5 : k / 3 - 2;
-      total += real(-0.1, 0.1) * operand.shift(shift);
-    }
-    return total;
-  }
-
   Expr term() {
     const Expr operand = readable_[pick(0, static_cast<int>(readable_.size()) - 1)], factor = coefficient();
     switch (pick(0, 5)) {
@@ -305,6 +305,25 @@ void expect_close(const std::vector<double>& actual, const std::vector<double>& 
   EXPECT_LE(error, tolerance * largest) << name;
 }
 
+Oracle run_oracle(const RandomProblem& problem) {
+  problem.reset();
+  Oracle oracle(problem.grid, problem.equations);
+  oracle.start_from(problem.levels());
+  for (int step = 0; step < RandomProblem::steps; ++step) oracle.step(step, RandomProblem::dt, problem.src.values());
+  return oracle;
+}
+
+void expect_same(const RandomProblem& problem, Oracle& oracle) {
+  const double tolerance = problem.grid.dtype() == Precision::float32 ? 2e-4 : 1e-11;
+  expect_close(problem.rec.values(), oracle.record, tolerance, "rec");
+  expect_close(problem.work.values(), oracle.values(problem.work, 0), tolerance, "work");
+  for (const TimeFunction& function : {problem.u, problem.v}) {
+    for (int age = 0; age < function.field().time_order; ++age) {
+      expect_close(function.past(age).values(), oracle.values(function, age), tolerance, function.name().c_str());
+    }
+  }
+}
+
 // The widest comes twice, and five do not fall in step with the other choices that follow the seed.
 std::vector<std::string> targets_to_test() {
 #if defined(__x86_64__)
@@ -318,12 +337,9 @@ std::vector<std::string> targets_to_test() {
 TEST(ParallelRandomStencils, MatchTheInterpreterUnderEverySchedule) {
   const char* wanted = std::getenv("WEFT_RANDOM_STENCILS");
   const std::vector<std::string> targets = targets_to_test();
-  for (int seed = 0; seed < (wanted != nullptr ? std::atoi(wanted) : 12); ++seed) {
+  for (int seed = 0; seed < (wanted != nullptr ? std::atoi(wanted) : 13); ++seed) {
     RandomProblem problem(seed);
-    problem.reset();
-    Oracle oracle(problem.grid, problem.equations);
-    oracle.start_from(problem.levels());
-    for (int step = 0; step < RandomProblem::steps; ++step) oracle.step(step, RandomProblem::dt, problem.src.values());
+    Oracle oracle = run_oracle(problem);
 
     // Blocks and threads need no new code, so each choice of code runs under several.
     const test::ScopedVariable width("WEFT_ISA", targets[seed % targets.size()]);
@@ -348,15 +364,30 @@ TEST(ParallelRandomStencils, MatchTheInterpreterUnderEverySchedule) {
       if (round % 2 == 0) op2::complete();
       op.apply(RandomProblem::steps - first, RandomProblem::dt);
 
-      const double tolerance = problem.grid.dtype() == Precision::float32 ? 2e-4 : 1e-11;
-      expect_close(problem.rec.values(), oracle.record, tolerance, "rec");
-      expect_close(problem.work.values(), oracle.values(problem.work, 0), tolerance, "work");
-      for (const TimeFunction& function : {problem.u, problem.v}) {
-        for (int age = 0; age < function.field().time_order; ++age) {
-          expect_close(function.past(age).values(), oracle.values(function, age), tolerance, function.name().c_str());
-        }
-      }
+      expect_same(problem, oracle);
     }
+  }
+}
+
+TEST(RandomStencils, MatchTheInterpreterAfterEachPassAlone) {
+  RandomProblem problem(0);
+  const Expr u = problem.u, f = problem.f;
+  problem.equations.insert(
+      problem.equations.begin(),
+      {Eq(problem.work, problem.dense(u) * u),
+       Eq(problem.work, problem.work + (pow(f + 1, 2) * u.dx()).dx() * sin(f) / 99 + u * f * (f * u) / 99)});
+  Oracle oracle = run_oracle(problem);
+  std::set<std::string> codes;
+  for (const char* pass : {"", "powers", "cire", "cse", "factorise", "lift", "reorder"}) {
+    SCOPED_TRACE(pass);
+    problem.reset();
+    const Operator op(problem.equations, {.opt = Optimisation::advanced,
+                                          .passes = std::vector<std::string>(*pass != 0 ? 1 : 0, pass),
+                                          .cire_mingain = 1,
+                                          .schedule = {.unroll = std::vector(problem.dimension, 1)}});
+    op.apply(RandomProblem::steps, RandomProblem::dt);
+    expect_same(problem, oracle);
+    EXPECT_TRUE(codes.insert(op.code()).second) << "the pass has changed nothing";
   }
 }
 

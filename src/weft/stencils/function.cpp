@@ -30,7 +30,7 @@ std::shared_ptr<Field> make_field(const Grid& grid, const std::string& name, con
   return std::make_shared<Field>(grid, name, options.space_order, options.time_order, staggering, codes);
 }
 
-const TimeFunctionOptions& with_time_levels(const TimeFunctionOptions& options, const std::string& name) {
+TimeFunctionOptions with_time_levels(TimeFunctionOptions options, const std::string& name) {
   if (options.time_order < 1 || options.time_order > max_time_order) {
     fail("the time order of '{}' is from 1 to {}, not {}", name, max_time_order, options.time_order);
   }

@@ -24,19 +24,17 @@ std::shared_ptr<const Program> lowered(const std::vector<Eq>& equations, const O
 }
 
 Inputs present_inputs(const Program& program, double dt) {
-  Inputs inputs{.constants = std::vector<double>(program.arrays.size()), .dt = dt};
+  Inputs inputs{{}, std::vector<double>(program.arrays.size()), dt, std::vector<std::string>(program.arrays.size())};
   inputs.rings.reserve(program.fields.size());
-  for (const FieldUse& use : program.fields) {
-    inputs.rings.push_back(use.field->ring(use.needs_spare));
-    if (use.is_written) continue;
-    for (const Level& level : inputs.rings.back())
-      append_bytes(inputs.steady_state, level.serial(), level.storage()->version());
-  }
+  for (const FieldUse& use : program.fields) inputs.rings.push_back(use.field->ring(use.needs_spare));
   for (std::size_t array = 0; array < program.arguments.size(); ++array) {
     const Argument& argument = program.arguments[array];
     if (argument.is(Symbol::Kind::constant)) inputs.constants[array] = *argument.symbol->constant;
     if (argument.is(Symbol::Kind::dt)) inputs.constants[array] = dt;
-    append_bytes(inputs.steady_state, inputs.constants[array]);
+    inputs.states[array] = key_of(inputs.constants[array]);
+    if (argument.field < 0 || !program.arrays[array].is_steady) continue;
+    const Level& level = inputs.rings[argument.field][argument.age];
+    inputs.states[array] = key_of(level.serial(), level.storage()->version());
   }
   return inputs;
 }

@@ -282,9 +282,9 @@ std::string emit_sweep_prelude(const Target& target, ScalarType real) {
   Code code;
   code.line("{}", sweep_types);
   define_partial_store(code, target, is_single ? 's' : 'd');
-  code.line(
-      R"(#define ALIGN(low, high, count) ({{ vreal v; __asm__("valign{} %3, %1, %2, %0" : "=v"(v) : "v"(low), "v"(high), "n"(count)); v; }}))",
-      is_single ? 'd' : 'q');
+  code.line("#define ALIGN(low, high, count) \\");
+  code.line(R"(  ({{ vreal v; __asm__("valign{} %3, %1, %2, %0" : "=v"(v) : "v"(low), "v"(high), "n"(count)); v; }}))",
+            is_single ? 'd' : 'q');
   return emit_vector_prelude(target, real) + code.text();
 }
 

@@ -61,6 +61,11 @@ class WeightFactoriser {
     return rebuilt(node, std::move(operands));
   }
 
+  static void raise(Coefficient& coefficient, int factor, int power) {
+    coefficient[factor] += power;
+    if (coefficient[factor] == 0) coefficient.erase(factor);
+  }
+
   void scale(Scaled& scaled, const Node& factor, int power) {
     if (factor->op == Op::literal) {
       scaled.weight = power > 0 ? scaled.weight * factor->value : scaled.weight / factor->value;
@@ -73,7 +78,7 @@ class WeightFactoriser {
     } else {
       const auto [entry, is_new] = factor_numbers_.emplace(factor, factors_.size());
       if (is_new) factors_.push_back(factor);
-      if ((scaled.coefficient[entry->second] += power) == 0) scaled.coefficient.erase(entry->second);
+      raise(scaled.coefficient, entry->second, power);
     }
   }
 
@@ -192,9 +197,7 @@ class WeightFactoriser {
         if (power != 0 && !is_uniform(factor)) common.emplace(factor, power);
       }
       for (Group& group : inner) {
-        for (const auto& [factor, power] : common) {
-          if ((group.coefficient[factor] -= power) == 0) group.coefficient.erase(factor);
-        }
+        for (const auto& [factor, power] : common) raise(group.coefficient, factor, -power);
       }
       const Node shared = product(1, common);
       parts.push_back(shared * nested(std::move(inner)));
@@ -241,6 +244,7 @@ std::vector<Node> factorise_weights(std::span<const Node> roots, std::span<const
 void factorise_weights(Stencils& stencils) {
   for (Sweep& sweep : stencils.sweeps) {
     std::vector<Node> values;
+    values.reserve(sweep.temporaries.size() + sweep.stores.size());
     for (const Assignment& temporary : sweep.temporaries) {
       values.push_back(factorise_weights({&temporary.value, 1}, stencils.arrays)[0]);
     }

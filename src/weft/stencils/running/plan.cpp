@@ -71,7 +71,8 @@ int modelled_copies(const Demand& demand, int axis, const GridState& grid) {
 // Rows of different planes are best computed together: each load then goes through memory in order.
 kernels::Unrolling modelled_unrolling(const Demand& demand, const GridState& grid, int registers) {
   constexpr int most_operations = 4200, least_points = 4096;  // for the sake of the compiler's time
-  kernels::Unrolling unrolling{.shuffles = true};
+  // Shuffles take turns with products, of which a wide dense stencil has more than it has loads.
+  kernels::Unrolling unrolling{.shuffles = !demand.scatters || demand.radius[0] < 4};
   if (grid.box.volume() < least_points) return unrolling;
   const int axis = demand.radius[0] > 0 || demand.radius[1] == 0 ? 0 : 1;
   const auto affordable = static_cast<int>(most_operations / std::max<std::int64_t>(demand.flops, 1));

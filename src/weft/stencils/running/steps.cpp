@@ -321,7 +321,7 @@ bool Steps::absorb(const Job& next) {
   const auto* more = dynamic_cast<const Steps*>(&next);
   const bool follows = more != nullptr && more->executable == executable && more->tiling == tiling &&
                        more->first == first + count * executable->program().direction && count < 1 << 30 &&
-                       more->inputs.dt == inputs.dt && more->inputs.steady_state == inputs.steady_state &&
+                       more->inputs.dt == inputs.dt && more->inputs.states == inputs.states &&
                        has_same_levels(*this, *more);
   if (follows) count += more->count;
   return follows;

@@ -5,7 +5,10 @@
 namespace weft::stencils {
 
 Workspace::Workspace(const Program& program)
-    : faults(program.arrays.size()), levels_(program.arrays.size()), lines_(program.arrays.size()) {
+    : faults(program.arrays.size()),
+      levels_(program.arrays.size()),
+      lines_(program.arrays.size()),
+      lifted_for_(program.invariants.size()) {
   const GridState& grid = program.grid.state();
   for (std::size_t array = 0; array < program.arrays.size(); ++array) {
     const Argument& argument = program.arguments[array];
@@ -78,11 +81,14 @@ void Workspace::lift_line(const Program& program, const Invariant& invariant, co
 }
 
 void Workspace::lift(const Executable& executable, Inputs& inputs, const Tiling& tiling) {
-  if (lifted_for_ == inputs.steady_state) return;
   const Program& program = executable.program();
   std::vector<std::vector<void*>> pointers(tiling.threads, steady_pointers(program, inputs));
   for (std::size_t k = 0; k < program.invariants.size(); ++k) {
     const Invariant& invariant = program.invariants[k];
+    std::string state;
+    for (const auto& [array, shifts] : kernels::footprints({&invariant.assignment.value, 1}))
+      state += inputs.states[array];
+    if (std::exchange(lifted_for_[k], state) == state) continue;
     if (!levels_[invariant.assignment.array]) {
       lift_line(program, invariant, inputs);
       continue;
@@ -93,7 +99,6 @@ void Workspace::lift(const Executable& executable, Inputs& inputs, const Tiling&
       executable.run_invariant(k, part, pointers[thread]);
     });
   }
-  lifted_for_ = inputs.steady_state;
 }
 
 }  // namespace weft::stencils

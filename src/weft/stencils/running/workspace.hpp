@@ -10,7 +10,7 @@ struct Inputs {
   std::vector<std::vector<Level>> rings;  ///< for each of the program's fields
   std::vector<double> constants;          ///< for each array that is a Constant or dt
   double dt = 0;
-  std::string steady_state;  ///< changes whenever something that was lifted may have
+  std::vector<std::string> states;  ///< for each array that is steady, something that changes whenever its values may
 };
 
 /// The arrays that an operator has to itself, for the grid's present halo.
@@ -25,7 +25,7 @@ class Workspace {
   /// For all arrays that are the same in each step.
   std::vector<void*> steady_pointers(const Program& program, Inputs& inputs);
 
-  /// Computes the invariants, unless their inputs are the same as last time. Halos must be current.
+  /// Computes each invariant whose inputs have changed. Halos must be current.
   void lift(const Executable& executable, Inputs& inputs, const Tiling& tiling);
 
   std::vector<int> faults;  ///< for each array
@@ -41,7 +41,7 @@ class Workspace {
 
   std::vector<std::optional<Level>> levels_;
   std::vector<Line> lines_;
-  std::optional<std::string> lifted_for_;
+  std::vector<std::optional<std::string>> lifted_for_;  // the states of each invariant's inputs
 };
 
 }  // namespace weft::stencils
