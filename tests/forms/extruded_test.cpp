@@ -217,9 +217,11 @@ TEST(ParallelExtrusion, SolvesWithConditionsOnTheTopTheBottomAndTheSides) {
   const Form a = inner(grad(TrialFunction(V)), grad(v)) * dx, L = -div(grad(exact)) * v * dx + exact.dx(1) * v * ds_t;
   const DirichletBC sides(V, exact, "sides"), bottom(V, exact, [](const Point& p) { return p[1] < 1e-9; });
   EXPECT_TRUE(std::ranges::equal(bottom.unknowns(), DirichletBC(V, exact, "bottom").unknowns()));
-  const Function u(V);
-  solve(a == L, u, {.bcs = {sides, bottom}});
-  EXPECT_NEAR(u.at({0.5, 0.5})[0], 0.53125, 1e-9);
+  for (const char* options : {"", "-mat_type matfree -ksp_type cg -ksp_rtol 1e-12 -ksp_max_it 40"}) {
+    const Function u(V);
+    solve(a == L, u, {.bcs = {sides, bottom}, .options = options});
+    EXPECT_NEAR(u.at({0.5, 0.5})[0], 0.53125, 1e-9) << options;
+  }
 }
 
 TEST(ParallelExtrusion, DrawsTheSameValuesOnAnyPartition) {

@@ -16,8 +16,11 @@ namespace {
 // The nodes of an element, counted by one index for each factor of its cell. The first factor runs fastest.
 struct NodeGrid {
   NodeGrid(CellType cell, ScalarElement element) {
-    for (const CellType simplex : meshing::factors(cell)) {
-      extents.push_back(ReferenceElement::get(simplex, element).node_count());
+    const std::vector<CellType> simplices = meshing::factors(cell);
+    for (const CellType simplex : simplices) {
+      const bool is_last = extents.size() + 1 == simplices.size();
+      extents.push_back(
+          ReferenceElement::get(simplex, is_last ? element.vertical() : element.horizontal()).node_count());
       indices.emplace_back(extents.back());
       strides.push_back(size);
       size *= extents.back();

@@ -47,7 +47,10 @@ int degree_of(const Form& form) { return form.test_space().element().fields[0].s
 
 Form at_half_degree(const Form& form) {
   const FunctionSpace& fine = form.test_space();
-  const FunctionSpace coarse(fine.mesh(), Lagrange((degree_of(form) + 1) / 2, fine.shape()));
+  const ScalarElement element = fine.element().fields[0].scalar;
+  const FunctionSpace coarse(fine.mesh(),
+                             TensorProductElement(Lagrange((element.horizontal().degree + 1) / 2, fine.shape()),
+                                                  Lagrange((element.vertical().degree + 1) / 2)));
   return replace(replace(form, TestFunction(fine), TestFunction(coarse)), TrialFunction(fine), TrialFunction(coarse));
 }
 
