@@ -16,7 +16,7 @@ target_link_libraries(demo_command_line PUBLIC weft::weft fmt::fmt PRIVATE CLI11
 # Optimising CLI11 would take longer than building all the rest.
 target_compile_options(demo_command_line PRIVATE -O0)
 
-foreach(demo helmholtz elasticity hyperelasticity stokes navier_stokes dg_advection maxwell acoustic)
+foreach(demo helmholtz elasticity hyperelasticity stokes navier_stokes dg_advection extruded_advection maxwell acoustic)
   add_executable(${demo} ${demo}.cpp)
   target_link_libraries(${demo} PRIVATE demo_command_line)
 endforeach()

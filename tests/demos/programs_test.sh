@@ -34,6 +34,8 @@ test -s solid/cahn_hilliard.pvd -a ! -e solid/cahn_hilliard.png
 expect 0 '^report 1/1 .* iteration 30, rms' "${launch[@]}" 3 "$demos/airfoil" --size 12 --iterations 30 --tiles --tile-size 32
 test -s airfoil_output/airfoil.vtu -a -s airfoil_output/tiles.vtu
 expect 0 'Relative L2 error [1-9]\.[0-9]*e-03' "${launch[@]}" 2 "$demos/dg_advection" --size 20 --degree 3
+expect 0 'Relative L2 error 2\.46..e-02' "${launch[@]}" 2 "$demos/extruded_advection"
+test -s extruded_advection_output/extruded_advection.pvd -a -s extruded_advection_output/extruded_advection.png
 expect 0 'Largest relative error [1-9]\.[0-9]*e-04' "$demos/maxwell"
 expect 1 'makes no tiles' "$demos/airfoil" --schedule eager --tiles
 expect 0 '^output 2/2 .* energy' "$demos/wave" --mesh "$meshes/plate.msh" --steps 20 --write-every 10 --tiles
