@@ -53,8 +53,8 @@ struct Problem {
 
   const Function& coefficient(const std::string& name, double mean, double height,
                               const FunctionOptions& options = {}) {
-    set_waves(coefficients.emplace_back(grid, name, options), mean, height,
-              static_cast<double>(coefficients.size()) + 1);
+    coefficients.emplace_back(grid, name, options);
+    set_waves(coefficients.back(), mean, height, static_cast<double>(coefficients.size()) + 1);
     return coefficients.back();
   }
 
