@@ -27,7 +27,7 @@ std::vector<Aliases> find_aliases(const std::vector<Node>& roots, const NodeMap<
     double size = is_leaf(node) ? 0 : 1;
     for (const Node& operand : node->operands) {
       const Variation& part = varies.at(operand);
-      const Shift apart = minus(part.centre(), varies.at(node).centre());
+      const Shift apart = kernels::minus(part.centre(), varies.at(node).centre());
       key.push_back(class_of.at(operand));
       for (int axis = 0; axis < 3; ++axis) key.push_back(has_axis(part.axes, axis) ? apart[axis] : 0);
       size += classes[class_of.at(operand)].size;
@@ -73,7 +73,7 @@ Sweep with_temporary(Sweep sweep, const Aliases& aliases, const NodeMap<Variatio
   for (const Node& member : aliases.members) loads.emplace(member, neighbour(array, varies.at(member).centre()));
   sweep.set_values(substitute(sweep.values(), loads));
   const Node& one = aliases.members[0];
-  sweep.temporaries.push_back({array, shifted({&one, 1}, minus({}, varies.at(one).centre()), arrays)[0]});
+  sweep.temporaries.push_back({array, shifted({&one, 1}, kernels::minus({}, varies.at(one).centre()), arrays)[0]});
   return sweep;
 }
 

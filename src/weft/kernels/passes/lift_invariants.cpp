@@ -28,7 +28,9 @@ class SteadyParts {
   }
 
   const Variation& variation(const Node& node) const { return varies_.at(node); }
-  Node centred(const Node& node) const { return shifted({&node, 1}, minus({}, variation(node).centre()), arrays_)[0]; }
+  Node centred(const Node& node) const {
+    return shifted({&node, 1}, kernels::minus({}, variation(node).centre()), arrays_)[0];
+  }
 
   /// From none and from all, drops or adds one expression at a time while that gains. A single sweep gains by lines
   /// only.
