@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
   const TimeFunction u(grid, "u", {.time_order = 2, .space_order = order});
   const Function speed(grid, "speed");
   speed.interpolate(speed_at);
-  // Each term depends on one coordinate, so the sponge needs no array of the grid's size.
+  // The sponge is an expression of the coordinates, which the operator lifts out of its time loop.
   const auto ramp = [](const Expr& beyond) { return 90 * pow(max(beyond / sponge, 0), 2); };
   const Expr damping = ramp(abs(grid.x() - width / 2) - (width / 2 - sponge)) +
                        ramp(abs(grid.y() - width / 2) - (width / 2 - sponge)) + ramp(grid.z() - (depth - sponge));
