@@ -106,6 +106,39 @@ TEST(TiledProduct, AgreesWithTheActionAtEachVectorWidth) {
   EXPECT_NE(generated_code(a).find("  add_lower"), std::string::npos);
 }
 
+// Vectors then lie along its rows, which 45 nodes do not fill. It has a tensor that is known beforehand, and a product.
+TEST(LargeElementMatrix, AgreesWithTheAction) {
+  const test::ScopedVariable isa("WEFT_ISA", kernels::host_target().lanes == 8 ? "" : "portable");
+  const Mesh mesh = test::shuffled(unit_square(3, 2));
+  const FunctionSpace V(mesh, Lagrange(8, {9}));
+  const TrialFunction u(V);
+  const TestFunction v(V);
+  const Function x = Function(V).randomise(1);
+  const Expr weights = as_vector({1, 2, 3, 4, 5, 6, 7, 8, 9});
+  const Form a = dot(weights, u) * dot(weights, v).dx(0) * dx + exp(x[0]) * u[1].dx(1) * v[2] * dx.degree(6) +
+                 dot(weights, u) * dot(weights, v) * ds.degree(3);
+  const std::string code = generated_code(a);
+  EXPECT_LT(code.find("double* const tensor"), code.rfind("double* const tensor")) << "both kernels take that way";
+  expect_same_vector(assemble_matrix(a) * x, assemble_vector(action(a, x), as_written));
+}
+
+// Moving the mesh by a power of two, where its coordinates keep all their digits, must change nothing.
+TEST(FarFromTheOrigin, CurvedAndStretchedCellsLoseNothing) {
+  const auto stretched = [](const Point& x) {
+    const double along = x[0] + 0.1 * x[0] * x[1], across = 0.01 * (x[1] + 0.1 * x[0] * x[2]);
+    return Point{0x1p20 + 0.8 * along - 0.6 * across, 0x1p20 + 0.6 * along + 0.8 * across, 0x1p20 + x[2]};
+  };
+  for (const Mesh& mesh : {test::mapped(unit_square(3, 3), 2, 2, stretched),
+                           test::mapped(unit_cube(2, 2, 2, {CellType::hexahedron}), 1, 3, stretched)}) {
+    const FunctionSpace V(mesh, Lagrange(2));
+    const Form F = inner(grad(Function(V).randomise(1)), grad(TestFunction(V))) * dx.degree(5);
+    const Vector optimised = assemble_vector(F), plain = assemble_vector(F, as_written);
+    for (double& x : mesh.coordinates().write()) x -= 0x1p20;
+    expect_same_vector(optimised, assemble_vector(F, as_written));
+    expect_same_vector(plain, optimised);
+  }
+}
+
 struct ProductCase {
   CellType cell;
   int degree, geometry_degree, rule;

@@ -97,14 +97,8 @@ std::map<Indices, std::vector<Node>> invariant_parts(const Kernel& kernel, int f
   return parts;
 }
 
-}  // namespace
-
-SplitKernel split_invariants(const Kernel& kernel, int factor, const std::vector<int>& shared, StoredValues values) {
-  const Kernel folded = share_subexpressions(fold_tables(kernel));
-  const Kernel whole =
-      values == StoredValues::tensors ? with_tensors_at_points(folded, factor) : factorise_arguments(folded);
-
-  Kernel prepare{kernel.parameters};
+SplitKernel halves_of(const Kernel& whole, int factor, const std::vector<int>& shared) {
+  Kernel prepare{whole.parameters};
   NodeMap<Node> loads;
   int size = 0;
   for (const auto& [indices, parts] : invariant_parts(whole, factor, shared)) {
@@ -112,7 +106,7 @@ SplitKernel split_invariants(const Kernel& kernel, int factor, const std::vector
     Offset offset = Offset::row_major(indices);
     for (Offset::Term& term : offset.terms) term.stride *= static_cast<int>(parts.size());
     for (offset.constant = size; const Node& part : parts) {
-      const Node stored = load(static_cast<int>(kernel.parameters.size()), offset);
+      const Node stored = load(static_cast<int>(whole.parameters.size()), offset);
       const bool is_condition = part->type == ScalarType::boolean;
       prepare.stores.push_back({0, offset, is_condition ? select(part, literal(1), literal(0)) : part});
       loads.emplace(part, is_condition ? pointwise(Op::not_equal, {stored, literal(0)}) : stored);
@@ -124,6 +118,20 @@ SplitKernel split_invariants(const Kernel& kernel, int factor, const std::vector
   prepare.parameters[0] = {.access = Access::write, .size = size, .is_interleaved = true};
   apply.parameters.push_back({.access = Access::read, .size = size, .is_interleaved = true});
   return {std::move(prepare), std::move(apply)};
+}
+
+}  // namespace
+
+SplitKernel split_invariants(const Kernel& kernel, int factor, const std::vector<int>& shared, StoredValues values) {
+  const Kernel folded = share_subexpressions(fold_tables(kernel));
+  const Kernel whole =
+      values == StoredValues::tensors ? with_tensors_at_points(folded, factor) : factorise_arguments(folded);
+  return halves_of(whole, factor, shared);
+}
+
+SplitKernel split_at_tensor(const Kernel& kernel, const std::vector<int>& shared) {
+  constexpr int no_factor = -1;
+  return halves_of(kernel, no_factor, shared);
 }
 
 double estimated_cost(const Kernel& optimised, const std::vector<int>& shared) {

@@ -22,6 +22,9 @@ struct SplitKernel {
 /// What depends on no arguments but `shared` ones, which are the same for all elements, is not stored.
 SplitKernel split_invariants(const Kernel& kernel, int factor, const std::vector<int>& shared, StoredValues values);
 
+/// The same for what is common to all entries of the result.
+SplitKernel split_at_tensor(const Kernel& kernel, const std::vector<int>& shared);
+
 /// What a kernel is expected to cost for each element, in flops, with its gathers and the wait for stored values.
 double estimated_cost(const Kernel& optimised, const std::vector<int>& shared);
 

@@ -69,12 +69,17 @@ ProductLoop action_loop(const FormLoop& loop, const Function& placeholder, Evalu
   double lowest = evaluation == Evaluation::stored_at_points
                       ? std::numeric_limits<double>::infinity()
                       : estimated_cost(loop.kernel.state().optimised, shared) / least_gain_by_storing;
+  // Unasked, it takes no more memory than an assembled matrix would, with its indices and its shared entries.
+  const std::int64_t entries = std::int64_t{loop.kernel.state().optimised.parameters[0].size} *
+                               loop.interface.local_size(placeholder.space().layout());
+  const std::int64_t most_values =
+      evaluation == Evaluation::stored_at_points ? std::numeric_limits<int>::max() : entries / 2;
   std::optional<StoredValues> chosen;
   for (const StoredValues values : {StoredValues::operands, StoredValues::tensors}) {
     const op2::IrKernel apply = half(values, &kernels::SplitKernel::apply);
     const Kernel& kernel = apply.state().optimised;
     const double cost = estimated_cost(kernel, shared);
-    if (cost >= lowest || kernel.parameters.back().size == 0) continue;
+    if (const int size = kernel.parameters.back().size; cost >= lowest || size == 0 || size > most_values) continue;
     lowest = cost;
     chosen = values;
     best.loop.kernel = apply;

@@ -145,7 +145,12 @@ Node Tabulator::value_of(const Terminal& terminal) {
     return interface_.load(terminal, point_);
   if (gains_by_closed_form(terminal)) return multilinear_value(terminal);
   const Index unknown = unknown_index(reference_of(terminal).node_count());
-  return sum(unknown, basis(terminal, unknown) * interface_.load(terminal, unknown));
+  Node values = interface_.load(terminal, unknown);
+  // Far from the origin, a Jacobian would lose digits that differences keep. A straight simplex has only those anyway.
+  if (terminal.source->kind == Source::Kind::coordinate && terminal.order() > 0 &&
+      unknown.extent() > dimension(interface_.cell(terminal.side)) + 1)
+    values = values - with_offset(values, values->offset.with_value(unknown, 0));
+  return sum(unknown, basis(terminal, unknown) * values);
 }
 
 }  // namespace weft

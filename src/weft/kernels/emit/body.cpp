@@ -35,13 +35,15 @@ bool takes_shares(const Statement& statement) {
 
 class BodyWriter {
  public:
-  BodyWriter(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings)
-      : code_(code), frame_(frame), kernel_(kernel), bindings_(bindings) {
+  BodyWriter(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const VectorLoops& vector_loops)
+      : code_(code), frame_(frame), kernel_(kernel), bindings_(bindings), vector_loops_(vector_loops) {
     for (const Node& node : post_order(kernel.values())) {
       invariant(node->op != Op::symbol && node->op != Op::label, "the front end has replaced its symbols");
+      const auto has_lanes = [&](Index index) { return vector_loops.contains(index); };
       const bool varies =
-          node->op == Op::load
-              ? global_of(node) == nullptr
+          node->op == Op::load ? global_of(node) == nullptr && vector_loops.empty()
+          : node->op == Op::table
+              ? std::ranges::any_of(node.free_indices(), has_lanes)
               : std::ranges::any_of(node->operands, [&](const Node& x) { return varying_.contains(x); });
       if (varies || node->op == Op::matrix_product) varying_.insert(node);
       product_count_ += node->op == Op::matrix_product ? 1 : 0;
@@ -84,11 +86,7 @@ class BodyWriter {
   void write(const Statement& statement) {
     using enum Statement::Kind;
     if (statement.kind == loop) return write_loop(statement);
-    if (statement.kind == store) {
-      const auto& [argument, offset, result] = *statement.store;
-      return code_.line("out{}[{}] = {};", argument, text(offset),
-                        converted(value(result), kernel_.parameters[argument].type, true));
-    }
+    if (statement.kind == store) return write_store(*statement.store);
     const Node& node = *statement.node;
     switch (statement.kind) {
       case evaluate: {
@@ -128,6 +126,18 @@ class BodyWriter {
         return write_line(node);
       default:
         return code_.line("{} = {};", array_entry(node), value(node).text);
+    }
+  }
+
+  void write_store(const Store& store) {
+    const std::string result = converted(value(store.value), kernel_.parameters[store.argument].type, true);
+    if (vector_loops_.empty()) return code_.line("out{}[{}] = {};", store.argument, text(store.offset), result);
+    const auto [vector, stride] = store.offset.terms.back();
+    const int lanes = frame_.lanes(), in_last = vector_loops_.at(vector) - (vector.extent() - 1) * lanes;
+    for (int lane = 0; lane < lanes; ++lane) {
+      code_.line("{}tensor[{} + {}] = ({})[{}];",
+                 lane < in_last ? "" : fmt::format("if ({} < {}) ", name(vector), vector.extent() - 1),
+                 text(store.offset), lane * stride / lanes, result, lane);
     }
   }
 
@@ -203,9 +213,13 @@ class BodyWriter {
     if (node->op == Op::table) {
       Offset offset = node->offset;
       offset.constant += frame_.table_start(*node->table);
-      if (node->operands.empty()) return fmt::format("T[{}]", text(offset, fixed));
-      invariant(!varying_.contains(node), "all elements of a loop use one slice of a table");
-      return fmt::format("T[{} + {} * {}]", text(offset, fixed), node->table->slice_size(), text(node.operand(0)));
+      std::string position = text(offset, fixed);
+      if (!node->operands.empty()) {
+        invariant(!varying_.contains(node.operand(0)), "all elements of a loop use one slice of a table");
+        position += fmt::format(" + {} * {}", node->table->slice_size(), text(node.operand(0)));
+      }
+      return varying_.contains(node) ? fmt::format("(*(const vdouble*)(T + {}))", position)
+                                     : fmt::format("T[{}]", position);
     }
     const std::string* variable = find(node, &Scope::variables);
     return variable != nullptr ? *variable : array_entry(node, fixed);
@@ -231,6 +245,7 @@ class BodyWriter {
   Frame& frame_;
   const Kernel& kernel_;
   const Bindings& bindings_;
+  const VectorLoops& vector_loops_;
   const SideJobs* side_jobs_ = nullptr;
   std::int64_t whole_work_ = 0;
   const Statement* busiest_ = nullptr;
@@ -244,8 +259,9 @@ class BodyWriter {
 
 }  // namespace
 
-void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJobs& side_jobs) {
-  BodyWriter(code, frame, kernel, bindings)
+void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJobs& side_jobs,
+               const VectorLoops& vector_loops) {
+  BodyWriter(code, frame, kernel, bindings, vector_loops)
       .write_kernel(side_jobs, holds(kernel, Op::transform) ? schedule_stages(kernel) : schedule(kernel));
 }
 

@@ -5,6 +5,7 @@
 #include <weft/kernels/kernel.hpp>
 
 #include <functional>
+#include <map>
 
 namespace weft::kernels {
 
@@ -16,8 +17,13 @@ struct SideJobs {
   std::function<void(double share)> in_shares;
 };
 
+/// Indices that count whole vectors along the rows of one element's tensor, and how many entries those rows have.
+using VectorLoops = std::map<Index, int>;
+
 /// Writes the computation for one vector of elements. It reads parameter k from the array `in<k>`, or from its
-/// pointer if it is a global, and leaves its results in `out<k>`.
-void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJobs& side_jobs);
+/// pointer if it is a global, and leaves its results in `out<k>`. With `vector_loops` it is for one element, whose
+/// inputs are scalars and whose results go to the array `tensor`.
+void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJobs& side_jobs,
+               const VectorLoops& vector_loops = {});
 
 }  // namespace weft::kernels

@@ -6,6 +6,7 @@
 #include <weft/kernels/emit/interleaved.hpp>
 #include <weft/kernels/emit/transfers.hpp>
 #include <weft/kernels/emit/values.hpp>
+#include <weft/kernels/emit/within_elements.hpp>
 
 namespace weft::kernels {
 namespace {
@@ -63,6 +64,13 @@ void name_elements(const Transfers& to, const char* first) {
   emit_runs(to, first);
 }
 
+SideJobs prefetching(const Transfers& to) {
+  const auto targets = [&to](const std::string& part, int parts) {
+    if (!to.all_lanes) emit_prefetches(to, part, parts);
+  };
+  return {targets, [&to](double share) { emit_interleaved_prefetches(to, share); }};
+}
+
 void compute(const Transfers& to) {
   for (int argument = 0; argument < std::ssize(to.kernel.parameters); ++argument) {
     const Parameter& parameter = to.kernel.parameters[argument];
@@ -70,11 +78,7 @@ void compute(const Transfers& to) {
     to.frame.declare_array(to.code, fmt::format("out{}", argument), c_type(parameter.type, true), parameter.size);
   }
   emit_run_prefetches(to);
-  const auto prefetch_targets = [&](const std::string& part, int parts) {
-    if (!to.all_lanes) emit_prefetches(to, part, parts);
-  };
-  emit_body(to.code, to.frame, to.kernel, to.bindings,
-            {prefetch_targets, [&](double share) { emit_interleaved_prefetches(to, share); }});
+  emit_body(to.code, to.frame, to.kernel, to.bindings, prefetching(to));
 }
 
 // Loads are slow to pass earlier stores whose addresses come from a map. So the next vector's inputs are fetched before
@@ -124,8 +128,12 @@ void emit_any_vectors(const Transfers& to) {
   name_elements(to, "first");
   emit_gathers(to);
 
-  compute(to);
-  emit_scatters(to);
+  if (const auto within = WithinElements::of(to.kernel, to.bindings, to.frame.lanes())) {
+    within->emit(to, prefetching(to));
+  } else {
+    compute(to);
+    emit_scatters(to);
+  }
   to.code.line("first += count;");
   to.code.close();
 }

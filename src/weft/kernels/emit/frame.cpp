@@ -36,6 +36,8 @@ int Frame::table_start(const Table& table) {
         std::equal(table.values.begin(), table.values.end(), known.begin()))
       return start;
   }
+  // One that is read in whole vectors is aligned.
+  if (table.values.size() % lanes_ == 0) table_values_.resize((table_values_.size() + lanes_ - 1) / lanes_ * lanes_);
   table_starts_.emplace_back(table.hash, table_values_.size());
   table_values_.insert(table_values_.end(), table.values.begin(), table.values.end());
   return table_starts_.back().second;

@@ -35,7 +35,7 @@ std::optional<std::vector<Expansion>> pre_evaluated(std::vector<Expansion> expan
     taken.push_back(take_from(expansion, summed, subspaces, subspace));
     if (std::ranges::count(taken, taken.back()) == 1) entries += sampling.table_entries(taken.back());
   }
-  if (!is_affordable(entries, summed)) return std::nullopt;
+  if (!sampling.can_afford(entries)) return std::nullopt;
 
   for (std::size_t e = 0; e < expansions.size(); ++e) {
     const std::vector<Monomial> terms = sampling.integrated(taken[e]);

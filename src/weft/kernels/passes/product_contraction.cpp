@@ -2,6 +2,7 @@
 
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/denoise.hpp>
+#include <weft/kernels/traversal.hpp>
 
 #include <Eigen/QR>
 
@@ -72,13 +73,13 @@ Node contract_axes(std::vector<FactoredTerm> terms, std::span<const int> axes,
 }
 
 // Lines of two need no arrays: each is a difference, or a blend that costs one multiply-add.
-Node blended(const Node& load, const std::vector<TableFactor>& factors, std::span<const int> axes,
+Node blended(const Node& value, const std::vector<TableFactor>& factors, std::span<const int> axes,
              const std::vector<Index>& points, const std::vector<Index>& inputs) {
-  if (axes.empty()) return load;
+  if (axes.empty()) return value;
   const int axis = axes[0];
   const auto end = [&](int k) {
-    return blended(with_offset(load, load->offset.with_value(inputs[axis], k)), factors, axes.subspan(1), points,
-                   inputs);
+    const auto fixed = [&](const Offset& offset) { return offset.with_value(inputs[axis], k); };
+    return blended(rewrite_offsets({&value, 1}, inputs[axis], fixed).front(), factors, axes.subspan(1), points, inputs);
   };
   const Entries weights = facing(factors[axis].values, factors[axis].rows, true);
   const Entries low(weights.begin(), weights.begin() + factors[axis].rows),
@@ -162,8 +163,9 @@ Node contract_products(const std::vector<ProductTerm>& terms, const std::vector<
              is_evaluation = to_points && terms.size() == 1 && outputs.size() == 1;
   std::vector<int> axes(inputs.size());
   std::iota(axes.begin(), axes.end(), 0);
-  if (is_evaluation && first.value->op == Op::load &&
-      std::ranges::all_of(inputs, [](Index input) { return input.extent() == 2; })) {
+  const bool is_gathered = first.value->op == Op::load ||
+                           (is_pointwise(first.value->op) && std::ranges::all_of(first.value->operands, is_leaf));
+  if (is_evaluation && is_gathered && std::ranges::all_of(inputs, [](Index input) { return input.extent() == 2; })) {
     std::ranges::stable_partition(axes,
                                   [&](int axis) { return factors[axis].base.empty(); });  // differences come first
     return blended(first.value, factors, axes, outputs[0], inputs);

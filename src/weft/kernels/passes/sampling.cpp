@@ -10,9 +10,11 @@ bool has_known_factors(const Monomial& term) {
                              [](const Node& factor) { return factor->op == Op::table && factor->operands.empty(); });
 }
 
-bool is_affordable(std::int64_t table_entries, Index summed) {
-  constexpr std::int64_t max_table_entries = 100'000, max_compile_time_flops = 200'000'000;
-  return table_entries <= max_table_entries && table_entries * summed.extent() <= max_compile_time_flops;
+bool Sampling::can_afford(std::int64_t table_entries) const {
+  // With one point the saving is so large that even reading from the outer cache is faster.
+  const std::int64_t max_table_entries = sample_.extent() == 1 ? 800'000 : 100'000;
+  constexpr std::int64_t max_compile_time_flops = 300'000'000;
+  return table_entries <= max_table_entries && table_entries * index_.extent() <= max_compile_time_flops;
 }
 
 Sampling::Sampling(Index summed, Interpolation interpolation)

@@ -25,6 +25,9 @@ class Sampling {
   /// How large the tensors R of these monomials would be.
   std::int64_t table_entries(std::span<const Monomial> terms) const;
 
+  /// Larger tables fall out of the cache, and take longer to compile than they save.
+  bool can_afford(std::int64_t table_entries) const;
+
   /// The monomials on the right. Those with one coefficient share one tensor.
   std::vector<Monomial> integrated(std::vector<Monomial> terms) const;
 
@@ -38,8 +41,5 @@ class Sampling {
   Interpolation interpolation_;
   Index sample_;
 };
-
-/// Larger tables fall out of the cache, and take longer to compile than they save.
-bool is_affordable(std::int64_t table_entries, Index summed);
 
 }  // namespace weft::kernels

@@ -48,7 +48,7 @@ std::optional<Node> swapped(Monomial term, Index point, Subspaces& subspaces) {
   if (!has_known_factors(term) || subspaces.dimension(subspace) != 1) return std::nullopt;
 
   const Sampling sampling(point, subspaces.interpolation(subspace));
-  if (!is_affordable(sampling.table_entries({&term, 1}), point)) return std::nullopt;
+  if (!sampling.can_afford(sampling.table_entries({&term, 1}))) return std::nullopt;
   const Monomial matrix = sampling.integrated({term}).front();
   return matrix.coefficient * sum(evaluation->index, matrix.factors[0] * evaluation->values);
 }
