@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 
+import avx2
 import harness
 
 HERE = harness.SOURCES / "assembly"
@@ -93,8 +94,9 @@ def tolerance(case):
     return 1e-7 if case["form"] == "neohookean" else 1e-9
 
 
-def compare(report, name, case, peers):
+def compare(report, narrow_report, name, case, peers):
     ours = harness.run_weft("assembly", case)
+    narrow = narrow_report.run_weft("assembly", case)
     if "file" in case:
         case = dict(case, arrays=harness.mesh_arrays(case["file"], case["dimension"]))
     to_beat = {}
@@ -110,20 +112,23 @@ def compare(report, name, case, peers):
             per_cell = [1e9 * seconds / ours["cells"] for seconds in (ours[f"{kind}_seconds"], best["seconds"])]
             note = f"({best['name']}); {per_cell[0]:.1f} and {per_cell[1]:.1f} ns per cell"
             report.add(f"{name}_{kind}", ours[f"{kind}_seconds"], peer, best["seconds"], note)
+            narrow_report.add(f"{name}_{kind}", narrow, f"{kind}_", ours, peer, best["seconds"])
 
 
 def time_assembly():
     report = harness.Report("assembly")
+    narrow_report = avx2.Report("assembly")
     with dolfinx() as run_dolfinx, firedrake() as run_firedrake:
         peers = {"DOLFINx": run_dolfinx, "Firedrake": run_firedrake, "NGSolve": run_ngsolve}
         for name, case in CASES.items():
             if harness.selected(name):
                 rivals = {"DOLFINx": run_dolfinx} if name.startswith("untuned") else peers
-                compare(report, name, harness.with_mesh_file(harness.sized(dict(case, patience=0.2))), rivals)
-    report.summarise("Burgers and COFFEE's forms", "^(burgers|coffee)")
-    report.summarise("Matrices", "_matrix$")
-    report.summarise("Vectors", "_vector$")
-    report.summarise("All", "")
+                compare(report, narrow_report, name, harness.with_mesh_file(harness.sized(dict(case, patience=0.2))), rivals)
+    for each in report, narrow_report:
+        each.summarise("Burgers and COFFEE's forms", "^(burgers|coffee)")
+        each.summarise("Matrices", "_matrix$")
+        each.summarise("Vectors", "_vector$")
+        each.summarise("All", "")
 
 
 def time_compilation():

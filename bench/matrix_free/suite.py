@@ -9,6 +9,7 @@ import hashlib
 import subprocess
 import sys
 
+import avx2
 import harness
 
 HERE = harness.SOURCES / "matrix_free"
@@ -68,11 +69,13 @@ def assembled_product(ours, case):
 
 def main():
     report = harness.Report("matrix_free")
+    narrow_report = avx2.Report("matrix_free")
     for name, case in CASES.items():
         if not harness.selected(name):
             continue
         case = harness.with_mesh_file(harness.sized(dict(case, dimension=3, patience=0.5)))
         ours = harness.run_weft("matrix_free", case)
+        narrow = narrow_report.run_weft("matrix_free", case)
         peers = {"libCEED": run_libceed, "MFEM": run_mfem, "deal.II": run_dealii}
         for peer, run in ({"PETSc": functools.partial(assembled_product, ours)} if "assembled" in case else peers).items():
             ways = run(case)
@@ -83,8 +86,10 @@ def main():
             rates = [1e-6 * ours["unknowns"] / side["seconds"] for side in (ours, best)]
             note = f"({best['name']}); {rates[0]:.0f} and {rates[1]:.0f} million unknowns a second"
             report.add(name, ours["seconds"], peer, best["seconds"], note)
-    report.summarise("BP1 and BP3", "^bp")
-    report.summarise("Tetrahedra", "^action")
+            narrow_report.add(name, narrow, "", ours, peer, best["seconds"])
+    for each in report, narrow_report:
+        each.summarise("BP1 and BP3", "^bp")
+        each.summarise("Tetrahedra", "^action")
 
 
 if __name__ == "__main__":
