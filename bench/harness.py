@@ -58,6 +58,7 @@ class Server:
 
     def __init__(self, command, **environment):
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, **process_settings(1, environment))
+        self.process.stdout.readline()  # its start must not share the core with anything that is timed
 
     def __enter__(self):
         return self

@@ -13,6 +13,7 @@ def serve(measure):
     """Answers each case on the standard input with a line of JSON, so that one start and one mesh serve many cases."""
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # libraries chatter there
+    print("ready", file=answers, flush=True)
     for line in sys.stdin:
         print(json.dumps(measure(json.loads(line))), file=answers, flush=True)
         gc.collect()

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <random>
 
+#include "support/errors.hpp"
 #include "support/settings.hpp"
 
 namespace weft::op2 {
@@ -69,6 +70,7 @@ TEST(Segments, MoveTheSameValuesAsTheRows) {
 
   std::swap(rows[segments.back()[0][0]], rows[segments.back()[0][1]]);
   EXPECT_FALSE(Map(from, to, arity, rows, "map", segments).segments());
+  EXPECT_ERROR(Map(from, to, arity, rows, "map", {segments[5]}), "each of its 30 entries once");
 }
 
 }  // namespace

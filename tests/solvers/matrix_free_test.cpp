@@ -60,7 +60,7 @@ TEST(ParallelImplicitMatrix, AgreesWithTheAssembledOne) {
 TEST(ParallelMatrixFree, SolvesWithEachKindOfMatrixAndPreconditioner) {
   for (const Mesh& mesh : {unit_square(6, 5), unit_square(1, 1)}) {
     const Poisson problem{.mesh = mesh};
-    for (const std::string type : {"-mat_type matfree ", "-mat_type elements "}) {
+    for (const std::string type : {"-mat_type recomputed ", "-mat_type points ", "-mat_type elements "}) {
       for (const char* options :
            {"", "-ksp_type cg", "-ksp_type bicg -pc_type jacobi", "-pc_type none", "-pmat_type aij",
             "-pmat_type aij -pc_type hypre", "-mg_coarse_pc_type lu -mg_levels_ksp_max_it 4 -pc_mg_type full"}) {

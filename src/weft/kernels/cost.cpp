@@ -1,5 +1,6 @@
 #include <weft/kernels/cost.hpp>
 
+#include <weft/kernels/emit/usage.hpp>
 #include <weft/kernels/line_product.hpp>
 #include <weft/kernels/traversal.hpp>
 
@@ -32,6 +33,17 @@ std::int64_t count_flops(std::span<const Node> roots) { return count_operations(
 
 std::int64_t code_size(std::span<const Node> roots, const Indices& unrolled) {
   return count_operations(roots, [&](const Indices& free) { return volume(free) / volume(without(free, unrolled)); });
+}
+
+double estimated_cost(const Kernel& optimised, const std::vector<int>& shared) {
+  // As many flops take as long as gathering a value, and as scattering one or reading it from memory.
+  constexpr int per_gathered = 8, per_scattered = 16, per_streamed = 16;
+  std::int64_t cost = count_flops(optimised.values()) + std::int64_t{per_scattered} * optimised.parameters[0].size;
+  for (int k = 0; const Usage& usage : loaded_entries(optimised)) {
+    const std::int64_t price = optimised.parameters[k].is_interleaved ? per_streamed : per_gathered;
+    if (std::ranges::count(shared, k++) == 0) cost += price * used_count(usage);
+  }
+  return static_cast<double>(cost);
 }
 
 }  // namespace weft::kernels

@@ -1,9 +1,7 @@
 #include <weft/kernels/split_invariants.hpp>
 
 #include <weft/kernels/algebra.hpp>
-#include <weft/kernels/cost.hpp>
 #include <weft/kernels/differentiate.hpp>
-#include <weft/kernels/emit/usage.hpp>
 #include <weft/kernels/passes/fingerprint.hpp>
 #include <weft/kernels/passes/monomials.hpp>
 #include <weft/kernels/passes/passes.hpp>
@@ -41,15 +39,14 @@ std::vector<Node> with_collected_terms(const std::vector<Node>& coefficients, in
   }
   const std::vector<Node> in_symbols = substitute(coefficients, symbols);
 
-  Fingerprints fingerprint;
-  std::map<std::pair<std::uint64_t, Indices>, Node> first_with;  // so a symmetric tensor is stored by half
+  Fingerprints fingerprints;  // so a symmetric tensor is stored by half
   std::vector<Node> collected(coefficients.size(), literal(0));
   for (const Node& value : values) {
     const auto seed = [&](const Node& node) {
       return node == symbols.at(value) ? std::optional(literal(1)) : std::nullopt;
     };
     for (std::size_t k = 0; const Node& entry : differentiate(in_symbols, seed))
-      collected[k++] += first_with.try_emplace({fingerprint(entry), entry.free_indices()}, entry).first->second * value;
+      collected[k++] += fingerprints.first_equal(entry) * value;
   }
   return collected;
 }
@@ -132,17 +129,6 @@ SplitKernel split_invariants(const Kernel& kernel, int factor, const std::vector
 SplitKernel split_at_tensor(const Kernel& kernel, const std::vector<int>& shared) {
   constexpr int no_factor = -1;
   return halves_of(kernel, no_factor, shared);
-}
-
-double estimated_cost(const Kernel& optimised, const std::vector<int>& shared) {
-  // As many flops take as long as gathering a value, and as scattering one or reading it from memory.
-  constexpr int per_gathered = 8, per_scattered = 16, per_streamed = 16;
-  std::int64_t cost = count_flops(optimised.values()) + std::int64_t{per_scattered} * optimised.parameters[0].size;
-  for (int k = 0; const Usage& usage : loaded_entries(optimised)) {
-    const std::int64_t price = optimised.parameters[k].is_interleaved ? per_streamed : per_gathered;
-    if (std::ranges::count(shared, k++) == 0) cost += price * used_count(usage);
-  }
-  return static_cast<double>(cost);
 }
 
 }  // namespace weft::kernels

@@ -25,7 +25,4 @@ SplitKernel split_invariants(const Kernel& kernel, int factor, const std::vector
 /// The same for what is common to all entries of the result.
 SplitKernel split_at_tensor(const Kernel& kernel, const std::vector<int>& shared);
 
-/// What a kernel is expected to cost for each element, in flops, with its gathers and the wait for stored values.
-double estimated_cost(const Kernel& optimised, const std::vector<int>& shared);
-
 }  // namespace weft::kernels

@@ -6,9 +6,24 @@
 #include <weft/base/serial.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace weft::op2 {
 namespace {
+
+bool hold_each_entry_once(const std::vector<SegmentOrders>& segments, int arity) {
+  std::vector<int> held, all(arity);
+  std::iota(all.begin(), all.end(), 0);
+  for (const SegmentOrders& orders : segments) {
+    const auto is_like_first = [&](const std::vector<int>& order) {
+      return !order.empty() && std::ranges::is_permutation(order, orders[0]);
+    };
+    if (orders.empty() || !std::ranges::all_of(orders, is_like_first)) return false;
+    held.insert(held.end(), orders[0].begin(), orders[0].end());
+  }
+  std::ranges::sort(held);
+  return held == all;
+}
 
 // One row suggests them, and all rows must bear them out, since ranks share their generated code. Collective.
 std::vector<int> find_successors(std::span<const std::int32_t> rows, std::span<const std::int32_t> offsets) {
@@ -70,6 +85,9 @@ Map::Map(State state, const std::vector<SegmentOrders>& segments) {
       fail("map '{}' needs {} entries for each of the {} elements of '{}', but has {} in all", state.name, state.arity,
            rows.size(), rows.name(), values.size());
     }
+    if (!segments.empty() && !hold_each_entry_once(segments, state.arity))
+      fail("the segments of map '{}' must hold each of its {} entries once, in each of their orders", state.name,
+           state.arity);
     const auto ghost = first_beyond(values.begin(), state.to.size());
     state.core_size =
         static_cast<std::int32_t>(locate(std::min(ghost, first_beyond_at_top(state.to.size()))).first) * state.layers;

@@ -1,5 +1,6 @@
 #include <weft/solvers/implicit_matrix.hpp>
 
+#include <weft/forms/assembly/assemble.hpp>
 #include <weft/solvers/methods/checked_product.hpp>
 #include <weft/solvers/methods/requirements.hpp>
 #include <weft/solvers/methods/unassembled_matrix.hpp>
@@ -26,6 +27,7 @@ Vector operator*(const ImplicitMatrix& matrix, const Function& function) {
 }
 
 void multiply(const ImplicitMatrix& matrix, const Function& function, const Vector& result) {
+  require_unread(matrix.shell().form(), result);
   checked_product(matrix.shell().mat(), matrix.space(), matrix.space(), function, result);
 }
 

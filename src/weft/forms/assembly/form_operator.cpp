@@ -35,16 +35,15 @@ class FormOperator::State {
  private:
   struct Direction {
     std::vector<ProductLoop> loops;
-    // Stored values suit one width of vectors, and kernels may rest on the shape of the cells.
-    std::pair<const kernels::Target*, std::uint64_t> target_and_geometry;
+    // Stored values suit one width of vectors, and kernels may count on upright columns.
+    std::pair<const kernels::Target*, bool> made_for;
     std::optional<std::uint64_t> version;
   };
 
   const std::vector<ProductLoop>& prepared(bool transposed) {
     const bool needs_adjoint = transposed && evaluation_ != Evaluation::element_matrices;
     Direction& direction = directions_[needs_adjoint ? 1 : 0];
-    if (const std::pair now(&kernels::host_target(), form.mesh().coordinates().version());
-        direction.target_and_geometry != now) {
+    if (const std::pair now(&kernels::host_target(), form.mesh().is_upright()); direction.made_for != now) {
       direction = {};  // so that the old values and the new do not need room together
       direction = {product_loops(needs_adjoint ? adjoint(form) : form, evaluation_), now};
     }

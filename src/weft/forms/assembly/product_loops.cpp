@@ -3,6 +3,7 @@
 #include <weft/base/recent_cache.hpp>
 #include <weft/forms/language/form_operators.hpp>
 #include <weft/kernels/algebra.hpp>
+#include <weft/kernels/cost.hpp>
 #include <weft/kernels/split_invariants.hpp>
 #include <weft/op2/ir_kernel_state.hpp>
 

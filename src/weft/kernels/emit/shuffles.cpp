@@ -15,8 +15,7 @@ std::string shuffle(const std::string& a, const std::string& b, int lanes, const
   return text + ")";
 }
 
-}  // namespace
-
+// One vector from a power of two of pieces that have `width` entries each.
 std::string joined(std::vector<std::string> pieces, int width) {
   for (; pieces.size() > 1; pieces.resize(pieces.size() / 2)) {
     width *= 2;
@@ -26,6 +25,8 @@ std::string joined(std::vector<std::string> pieces, int width) {
   }
   return pieces.front();
 }
+
+}  // namespace
 
 std::string lanes_of(const std::string& vector, int first, int width) {
   if (width == 1) return fmt::format("{}[{}]", vector, first);

@@ -10,9 +10,6 @@
 // faster than gather instructions or single loads. All strings are C expressions.
 namespace weft::kernels {
 
-/// One vector from a power of two of pieces that have `width` entries each.
-std::string joined(std::vector<std::string> pieces, int width);
-
 /// `width` lanes of a vector.
 std::string lanes_of(const std::string& vector, int first, int width);
 

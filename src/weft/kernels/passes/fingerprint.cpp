@@ -48,6 +48,10 @@ std::uint64_t Fingerprints::operator()(const Node& node) {
   return values_.at(node);
 }
 
+const Node& Fingerprints::first_equal(const Node& node) {
+  return first_with_.try_emplace({(*this)(node), node.free_indices()}, node).first->second;
+}
+
 std::uint64_t Fingerprints::from_operands(const Node& node) const {
   if (node->op == Op::literal && std::isfinite(node->value)) return residue(node->value);
   if (!is_pointwise(node->op)) return scrambled({values_.size()});  // an independent variable

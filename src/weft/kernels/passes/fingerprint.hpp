@@ -3,6 +3,7 @@
 #include <weft/kernels/traversal.hpp>
 
 #include <cstdint>
+#include <map>
 
 namespace weft::kernels {
 
@@ -13,11 +14,15 @@ class Fingerprints {
  public:
   std::uint64_t operator()(const Node& node);
 
+  /// The first node given here that is equal to this one, and has the same free indices.
+  const Node& first_equal(const Node& node);
+
  private:
   std::uint64_t from_operands(const Node& node) const;
 
   NodeSet visited_;
   NodeMap<std::uint64_t> values_;
+  std::map<std::pair<std::uint64_t, Indices>, Node> first_with_;
 };
 
 }  // namespace weft::kernels

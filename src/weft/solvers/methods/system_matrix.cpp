@@ -51,7 +51,7 @@ SystemMatrix::SystemMatrix(Form form, const std::vector<DirichletBC>& conditions
         reduction ? reduction->constrained() : constrained_unknowns(form_.test_space(), conditions), reduction, name);
   } else if (reduction) {
     if (nests || matrix_format(type) != MatrixFormat::scalar_rows)
-      fail("multi-point constraints need -mat_type aij, elements or matfree");
+      fail("multi-point constraints need -mat_type aij, or one without entries such as matfree");
     reduced_ =
         std::make_shared<ReducedMatrix>(FormMatrix(form_, conditions, MatrixFormat::scalar_rows, name), reduction);
   } else if (nests) {
