@@ -86,10 +86,9 @@ void emit_row_prefetches(const Transfers& to, const MatBinding& mat, const std::
   to.code.line("const long next = {};", to.element_at("first + LANES + l"));
   to.code.line("const double* const row = {}[{}];", to.frame.pointer(mat.row_starts, "double* const"),
                to.target_of(mat.rows, "next", "i"));
-  for (const int j : std::set{0, (mat.column_arity - 1) / 2, mat.column_arity / 2, mat.column_arity - 1}) {
-    to.code.line("__builtin_prefetch(row + (long){}[(next * {} + i) * {} + {}], 1, 2);", offsets, mat.rows.arity,
-                 mat.column_arity, j);
-  }
+  to.code.line("#pragma GCC unroll 4");
+  to.code.line("for (long j = 0; j < {0}; ++j) __builtin_prefetch(row + (long){1}[(next * {2} + i) * {0} + j], 1, 2);",
+               mat.column_arity, offsets, mat.rows.arity);
   to.code.close();
 }
 
