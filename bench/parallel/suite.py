@@ -12,10 +12,6 @@ CASES = {
 }
 
 
-def mpiexec(ranks):
-    return ["mpiexec", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", ranks]
-
-
 def time_assembly():
     report = harness.Report("parallel")
     for name, case in CASES.items():
@@ -26,7 +22,7 @@ def time_assembly():
             [
                 lambda: harness.run_weft("assembly", case),
                 lambda: harness.run_weft("assembly", case, cores=2, OMP_NUM_THREADS="2"),
-                lambda: harness.run_weft("assembly", case, mpiexec(2), cores=2),
+                lambda: harness.run_weft("assembly", case, harness.mpiexec(2), cores=2),
             ]
         )
         for way, result in zip(("2_threads", "2_ranks"), parallel):
@@ -42,7 +38,7 @@ def count_weak_scaling():
         for ranks in (2, 4, 8, 12, 16):
             divisions = round((ranks * cells_per_rank / (2 if dimension == 2 else 6)) ** (1 / dimension))
             case = dict(dimension=dimension, divisions=divisions)
-            counts = harness.run_weft("parallel", case, mpiexec(ranks), cores=2, OMPI_MCA_mpi_yield_when_idle="1")
+            counts = harness.run_weft("parallel", case, harness.mpiexec(ranks), cores=2, OMPI_MCA_mpi_yield_when_idle="1")
             print(
                 f"{dimension:9} {ranks:5} {counts['unknowns']:9} {counts['imbalance']:9.2%} {counts['megabytes']:6.0f}"
                 f" {counts['bytes_sent'] / 1000:8.0f} {counts['neighbours']:10}",
