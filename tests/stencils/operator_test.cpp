@@ -171,6 +171,39 @@ TEST(ParallelStencilOperator, StepsBackwardForAnAdjoint) {
   EXPECT_NEAR(dot(rec.values(), rec.values()), dot(src.values(), back.values()), 1e-12);
 }
 
+TEST(ParallelStencilOperator, TurnsRoundInTimeOnlyWithItsLevelsReversed) {
+  const Grid grid({.shape = {9}, .spacing = {1}});
+  const TimeFunction u(grid, "u", {.time_order = 2});
+  u.set({4}, 1);
+  const std::vector<double> start = u.values();
+  Operator({Eq(u.forward(), solve(u.dt2() - u.laplace(), u.forward()))}).apply(6, 0.5);
+  const Operator back({Eq(u.backward(), solve(u.dt2() - u.laplace(), u.backward()))});
+  ASSERT_TRUE(test::throws([&] { back.apply(5, 0.5); }, {"'u'", "in reverse order"}));
+  const std::vector<double> last = u.values();
+  u.assign(u.past().values());
+  u.past().assign(last);
+  back.apply(5, 0.5);
+  EXPECT_LT(largest_difference(u.values(), start), 1e-13);
+}
+
+TEST(ParallelStencilOperator, RefusesToUseALevelBeforeItIsSet) {
+  const Pulse pulse;
+  const TimeFunction &u = pulse.u, v(pulse.grid, "v");
+  const Eq step(u.forward(), u + u.laplace(), pulse.grid.interior());
+  EXPECT_ERROR(Operator({Eq(u.forward(), u - 0.1 * u.dt())}), "'u' before it is set", "solve()");
+  EXPECT_ERROR((Operator({Eq(v.forward(), v + u.forward().dx()), step})), "'u' before it is set");
+  EXPECT_ERROR((Operator({pulse.src.inject(u.forward(), 1), step})), "'u' before it is set");
+  EXPECT_ERROR((Operator({pulse.rec.interpolate(u.forward()), step})), "'u' before it is set");
+  EXPECT_NO_THROW(Operator({step, Eq(u.forward(), u.forward().shift({1, 0}), pulse.grid.left(0)),
+                            Eq(u.forward(), u.forward().shift({0, 1}), pulse.grid.left(1))}));
+}
+
+TEST(ParallelStencilOperator, RefusesPositionsWithTooManyCoordinates) {
+  const Pulse pulse;
+  EXPECT_ERROR((SparseTimeFunction(pulse.grid, "src", {{30, 0, 20}}, 1)), "(30, 0, 20)", "2D");
+  EXPECT_ERROR((pulse.u.at_points({{30, 0, 20}})), "too many coordinates");
+}
+
 TEST(ParallelStencilOperator, InjectsEachSourceOnce) {
   const Grid grid({.shape = {8, 3}, .spacing = {1, 1}});
   const Function f(grid, "f");
@@ -222,6 +255,26 @@ TEST(ParallelStencilOperator, AComputeBoxStartsFromInitialValuesAndServesTempora
     results.push_back(u.values());
   }
   EXPECT_EQ(results[0], results[1]);
+}
+
+TEST(ParallelStencilOperator, AComputeBoxForgetsEarlierRunsAndSurvivesAWiderHalo) {
+  const Grid grid({.shape = {50, 62}, .spacing = {1, 1}});
+  const TimeFunction u(grid, "u");
+  const Operator op({Eq(u.forward(), u + 0.2 * u.laplace())}, {.schedule = {.time_tile = 8}, .compute_box = 1e-6});
+  std::vector<std::vector<double>> results;
+  std::vector<std::int64_t> points;
+  for (int run = 0; run < 3; ++run) {
+    const std::int64_t before = op.points_computed();
+    u.zero().set({1, 60}, 1);
+    op.apply(24);
+    if (run == 2) Function(grid, "wide", {.space_order = 40}).zero();
+    results.push_back(u.values());
+    points.push_back(op.points_computed() - before);
+  }
+  for (const int run : {1, 2}) {
+    EXPECT_EQ(largest_difference(results[run], results[0]), 0) << run;
+    EXPECT_EQ(points[run], points[0]) << run;
+  }
 }
 
 TEST(ParallelStencilOperator, PackedFieldsRoundToTheirLevels) {
@@ -286,6 +339,11 @@ TEST(ParallelStencilOutput, SnapshotsStreamToHdf5) {
   EXPECT_EQ(hdf5::Array(folder.path() / "out/wave_000006.h5", "speed").values(), pulse.speed.values());
   EXPECT_NE(test::read_text(folder.path() / "out/wave.xdmf").find("wave_000018.h5:/u"), std::string::npos);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path() / "out"), {}), 5);
+
+  testing::internal::CaptureStderr();
+  SnapshotFiles(folder.path() / "unfinished.xdmf").write({pulse.u}, 7, 0);
+  EXPECT_EQ(testing::internal::GetCapturedStderr().find("step 7") != std::string::npos, world().rank() == 0);
+  world().barrier();
 
   EXPECT_ERROR(files.write({pulse.u, pulse.u}, 0, 0), "two functions", "'u'");
   EXPECT_ERROR(SnapshotFiles(folder.path() / "out/wave.xdmf/below.xdmf"), "wave.xdmf");

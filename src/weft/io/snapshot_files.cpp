@@ -2,6 +2,7 @@
 
 #include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/base/log.hpp>
 #include <weft/io/hdf5/header.hpp>
 #include <weft/io/on_rank.hpp>
 #include <weft/io/vtk/xml.hpp>
@@ -95,7 +96,12 @@ SnapshotFiles::SnapshotFiles(const std::filesystem::path& index)
   io::on_rank(0, [&] { make_folder_of(state_->index); });
 }
 
-SnapshotFiles::~SnapshotFiles() = default;
+// Finishing a file is collective and may fail, so it cannot be done here.
+SnapshotFiles::~SnapshotFiles() {
+  if (!state_->pending) return;
+  warn(fmt::format("the snapshot of step {} for '{}' is dropped, since no flush() has followed its write()",
+                   state_->pending->step, state_->index.string()));
+}
 
 void SnapshotFiles::write(const std::vector<Function>& functions, int step, double time) {
   check_snapshot(functions);

@@ -68,6 +68,7 @@ void change(Field& field, int age, Access access, const std::function<bool(const
   world().fail_together([&] {
     if (!write(level)) field.codes->refuse(field.name);
   });
+  field.direction = 0;
   level.storage()->mark_overwritten();
   level.storage()->close_written();
 }
@@ -101,6 +102,7 @@ void transfer(const std::shared_ptr<Field>& field, int age, const op2::Dat<doubl
                {{is_to_dat ? Access::read : Access::rw, level.storage()},
                 {is_to_dat ? Access::rw : Access::read, dat.storage()}},
                std::make_shared<Transfer>(field, level, dat, is_to_dat)});
+  if (!is_to_dat) field->direction = 0;
 }
 
 }  // namespace

@@ -51,6 +51,16 @@ std::vector<op2::Arg> arguments_of(const Program& program, const Inputs& inputs)
   return args;
 }
 
+// Steps take the older levels of a function to lie behind them, and would just go on the way that it has come.
+void check_order_of_levels(const Program& program, const std::string& name) {
+  if (std::ranges::none_of(program.fields, &FieldUse::advances)) return;
+  for (const Argument& argument : program.arguments) {
+    if (argument.age < 1 || argument.symbol->field->direction != -program.direction) continue;
+    fail("'{}' steps the other way in time than '{}' has, whose levels must first be set afresh, or in reverse order",
+         name, argument.symbol->field->name);
+  }
+}
+
 }  // namespace
 
 struct Operator::State {
@@ -140,6 +150,7 @@ struct Operator::State {
     next_step = first + program->direction * count;
     for (const FieldUse& use : program->fields) {
       if (use.advances) use.field->advance(count, use.needs_spare);
+      if (use.is_written) use.field->direction = use.advances ? program->direction : 0;
     }
     // So that the error for a value out of range comes from this call.
     for (const FieldUse& use : program->fields) {
@@ -154,6 +165,7 @@ Operator::Operator(const std::vector<Eq>& equations, const OperatorOptions& opti
 void Operator::apply(const ApplyOptions& options) const {
   const auto [earliest, latest] = state_->range_of(options);
   state_->check_run(earliest, latest, options);
+  check_order_of_levels(*state_->program, state_->options.name);
   const int direction = state_->program->direction;
   const double dt = options.dt.value_or(1);
   auto step = static_cast<int>(direction > 0 ? earliest : latest);

@@ -25,6 +25,7 @@ class Field {
   const int time_order;    ///< 0 for a Function
   const Shift staggering;  ///< in half cells
   const std::optional<Codes> codes;
+  int direction = 0;  ///< of the steps that have put its levels in their order; 0 once one is set in another way
 
  private:
   std::size_t ring_size(bool with_spare) const { return std::max(time_order, 1) + (with_spare ? 1 : 0); }

@@ -86,6 +86,11 @@ kernels::ArrayLayout field_layout(const GridState& grid) {
 
 bool is_inside(const GridState& grid, const Point& position) {
   constexpr double slack = 1e-9;
+  for (int axis = grid.dimension(); axis < 3; ++axis) {
+    if (position[axis] == 0) continue;
+    fail("({}, {}, {}) has too many coordinates for a grid in {}D", position[0], position[1], position[2],
+         grid.dimension());
+  }
   for (int axis = 0; axis < grid.dimension(); ++axis) {
     const double cells = (position[axis] - grid.options.origin[axis]) / grid.options.spacing[axis];
     if (!(cells >= -slack && cells <= grid.options.shape[axis] - 1 + slack)) return false;

@@ -51,7 +51,7 @@ kernels::ArrayLayout field_layout(const GridState& grid);
 /// out.
 std::vector<std::pair<Shift, double>> corners_of(const GridState& grid, const Point& position, const Shift& staggering);
 
-/// Whether a position lies between the first and the last point, to rounding.
+/// Whether a position lies between the first and the last point, to rounding. Throws if it has too many coordinates.
 bool is_inside(const GridState& grid, const Point& position);
 
 }  // namespace weft::stencils

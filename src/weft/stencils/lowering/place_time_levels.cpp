@@ -25,6 +25,22 @@ int array_of_level(const Program& program, int field, int age) {
   return static_cast<int>(std::ranges::find_if(program.arguments, is_it) - program.arguments.begin());
 }
 
+bool assigns(const Stage& stage, int array) { return !stage.series && stage.sweep.stores[0].array == array; }
+
+// Such a stage would get the present level instead. One that also reads points that are set is a boundary condition,
+// whose corners wait for the next one.
+bool reads_too_early(const Program& program, int next) {
+  Boxes set;
+  for (auto stage = program.stages.begin(); stage != program.stages.end(); ++stage) {
+    const Boxes read = points_read(*stage, next, false);
+    const auto sets_them = [&](const Stage& later) { return assigns(later, next) && later.region.meets(read); };
+    if (!read.meets(set) && std::any_of(stage, program.stages.end(), sets_them)) return true;
+    if (!assigns(*stage, next)) continue;
+    for (const Box& box : stage->region) set.add(box);
+  }
+  return false;
+}
+
 // Those of the next level that no equation has set by the time it is read, or at all.
 Boxes points_left_unset(const Program& program, int next) {
   Boxes unset = program.grid.state().box, needed;
@@ -32,7 +48,7 @@ Boxes points_left_unset(const Program& program, int next) {
     for (const Box& read : points_read(stage, next, false)) {
       for (const Box& box : unset) needed.add(box & read);
     }
-    if (!stage.series && stage.sweep.stores[0].array == next) unset.remove(stage.region);
+    if (assigns(stage, next)) unset.remove(stage.region);
   }
   for (const Box& box : needed) unset.add(box);
   return unset;
@@ -56,6 +72,12 @@ void place_levels_of(Program& program, int field) {
   FieldUse& use = program.fields[field];
   const int next = array_of_level(program, field, -1), present = array_of_level(program, field, 0);
   const int oldest = array_of_level(program, field, use.field->time_order - 1);
+  if (reads_too_early(program, next)) {
+    fail(
+        "an equation uses the next level of '{}' before it is set. Put the equation that sets it first; if that is "
+        "the same one, as with dt() on its right side, use solve()",
+        use.field->name);
+  }
 
   const Boxes kept = points_left_unset(program, next);
   const bool kept_points_change = std::ranges::any_of(program.stages, [&](const Stage& stage) {

@@ -27,9 +27,8 @@ Box large_values_in(const Box& plane, const Level& level, double threshold, std:
 
 }  // namespace
 
-Box grown_compute_box(const GridState& grid, Box box, const Box& searched, std::span<const Level* const> levels,
-                      double threshold) {
-  Boxes shell = searched & grid.share(world().rank());
+Box grown_compute_box(Box box, const Box& searched, std::span<const Level* const> levels, double threshold) {
+  Boxes shell = searched;
   shell.remove(box);
   std::vector<Box> found(shell.empty() ? 1 : threading().threads, box);
   const auto threads = static_cast<int>(found.size());

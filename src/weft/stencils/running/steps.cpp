@@ -71,12 +71,7 @@ class Stepper {
     workspace_.lift(executable_, steps_.inputs, steps_.tiling);
     steady_pointers_ = workspace_.steady_pointers(program_, steps_.inputs);
     std::ranges::fill(workspace_.faults, 0);
-    if (steps_.compute_box) {
-      for (const Stage& stage : program_.stages) {
-        if (stage.series && !stage.samples()) active_ = active_ | stage.region.hull();
-      }
-      grow_compute_box(grid_.box.grown(executable_.halo()));
-    }
+    if (steps_.compute_box) start_compute_box();
     // Groups of equal depth make better use of the cache than full ones and a remainder.
     for (int done = 0, groups = (steps_.count - 1) / steps_.tiling.depth + 1; groups > 0; --groups) {
       const int depth = (steps_.count - done - 1) / groups + 1;
@@ -287,6 +282,24 @@ class Stepper {
     }
   }
 
+  // The grid's own halo may have grown since these steps were queued.
+  Box held_points() const { return grid_.box.grown(executable_.halo()) & grid_.share(world().rank()); }
+
+  void start_compute_box() {
+    // What earlier runs have left in spare levels and temporaries is no part of the wave.
+    for (std::size_t k = 0; k < program_.fields.size(); ++k) {
+      if (program_.fields[k].needs_spare) steps_.inputs.rings[k].back().clear(held_points());
+    }
+    for (int array = 0; array < std::ssize(program_.arguments); ++array) {
+      if (program_.arguments[array].kind == Argument::Kind::grid_temporary)
+        workspace_.level(array)->clear(held_points());
+    }
+    for (const Stage& stage : program_.stages) {
+      if (stage.series && !stage.samples()) active_ = active_ | stage.region.hull();
+    }
+    grow_compute_box(held_points());
+  }
+
   void grow_compute_box(const Box& searched) {
     std::vector<const Level*> levels;
     for (std::size_t k = 0; k < program_.fields.size(); ++k) {
@@ -296,7 +309,7 @@ class Stepper {
     for (int array = 0; array < std::ssize(program_.arguments); ++array) {
       if (program_.arguments[array].kind == Argument::Kind::grid_temporary) levels.push_back(workspace_.level(array));
     }
-    active_ = grown_compute_box(grid_, active_, searched, levels, *steps_.compute_box);
+    active_ = grown_compute_box(active_, searched & held_points(), levels, *steps_.compute_box);
     current_widths_.clear();
   }
 
