@@ -224,6 +224,27 @@ TEST(ParallelExtrusion, SolvesWithConditionsOnTheTopTheBottomAndTheSides) {
   }
 }
 
+TEST(ParallelExtrusion, DifferentiatesTheAssembledFormWhereDegreesDiffer) {
+  const FunctionSpace V(ExtrudedMesh(unit_interval(3), 2), TensorProductElement(Lagrange(1), Lagrange(3)));
+  const Function u = rough_function(V, 1), direction = rough_function(V, 2);
+  const Form area = sqrt(1 + inner(grad(u), grad(u))) * dx;
+  const double slope = dot(assemble_vector(derivative(area, u)), direction), step = 1e-5;
+  const auto after_moving = [&](double distance) {
+    u.assign(u + Constant(distance) * direction);
+    return assemble_scalar(area);
+  };
+  const double ahead = after_moving(step), behind = after_moving(-2 * step);
+  EXPECT_NEAR(slope, (ahead - behind) / (2 * step), 1e-7);
+}
+
+TEST(ParallelExtrusion, NeedsEquallyTallColumnsAtAPeriodicSeam) {
+  const Mesh base = unit_square(3, 2, {.periodic = {true, false}});
+  const SpatialCoordinate x(base);
+  EXPECT_ERROR(ExtrudedMesh(base, 2, {.top = 1 + x[0]}), "1 tall on one side", "2 on the other");
+  const Mesh slope = ExtrudedMesh(base, 2, {.bottom = x[0], .top = 2 + x[0] + x[1] * sin(2 * pi * x[0])});
+  EXPECT_FALSE(slope.has_turning_seam());
+}
+
 TEST(ParallelExtrusion, DrawsTheSameValuesOnAnyPartition) {
   const Mesh base = tagged_plate();
   const auto drawn = [](const Mesh& below) {

@@ -4,6 +4,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/mesh/extrusion.hpp>
 #include <weft/mesh/facet_shape.hpp>
+#include <weft/mesh/spread.hpp>
 #include <weft/op2/par_loop.hpp>
 
 #include <fmt/format.h>
@@ -46,6 +47,31 @@ void write_columns(const Mesh& extruded, std::span<const double> levels, std::sp
           std::copy_n(x.begin(), dim, &coordinates[(k * column.height() + column.first(node) + layer) * dim]);
         }
       }
+    }
+  });
+}
+
+// Each cell of a periodic base has nodes of its own, so nothing else makes the two sides of a wall equally tall.
+void require_fitting_seams(const Mesh& base, std::span<const double> bottom, std::span<const double> top) {
+  const Spread spread(base.vertices(), 1);
+  for (const CellBlock& block : base.blocks()) {
+    const auto corners = GeometryElement::get(block.type, base.geometry_degree()).vertex_nodes();
+    std::vector<double> heights;
+    heights.reserve(corners.size() * block.cells.size());
+    for (std::int32_t cell = 0; cell < block.cells.size(); ++cell) {
+      const op2::MapRow nodes = block.nodes.row(cell);
+      for (const int corner : corners) heights.push_back(top[nodes[corner]] - bottom[nodes[corner]]);
+    }
+    spread.include(block.vertices, heights);
+  }
+  const auto low = spread.low.read(), high = spread.high.read();
+  world().fail_together([&] {
+    for (std::size_t k = 0; k < low.size(); ++k) {
+      if (high[k] - low[k] <= 1e-5 * low[k]) continue;
+      fail(
+          "the column on vertex {} would be {:.6g} tall on one side of a periodic seam and {:.6g} on the other; the "
+          "top minus the bottom must be periodic",
+          base.vertex_numbers()[k], low[k], high[k]);
     }
   });
 }
@@ -95,6 +121,7 @@ void require_no_folds(const Mesh& extruded) {
 void place_columns(const Mesh& extruded, std::span<const double> levels, std::span<const double> bottom,
                    std::span<const double> top) {
   write_columns(extruded, levels, bottom, top);
+  if (extruded.is_periodic()) require_fitting_seams(*extruded.base(), bottom, top);
   if (is_radial(extruded) || extruded.geometry_degree() > 1) require_volumes(extruded);
   const bool fills_space = extruded.dimension() == extruded.geometric_dimension();
   if (is_radial(extruded) && fills_space && !extruded.is_periodic()) require_no_folds(extruded);

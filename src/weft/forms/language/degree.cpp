@@ -100,6 +100,21 @@ int degree_up_a_column(const Node& expression, const Scope& scope) {
   return degrees.at(expression);
 }
 
+// Whether a function stands in a denominator or under a maths function, where differentiating raises the estimate.
+bool is_guessed_in_a_function(const Node& expression) {
+  kernels::NodeMap<bool> holds_function;
+  for (const Node& node : kernels::post_order({&expression, 1})) {
+    const auto holds = [&](const Node& operand) { return holds_function.at(operand); };
+    const auto terminal = Terminal::of(node);
+    const bool depends = terminal ? terminal->source->dat.has_value() : std::ranges::any_of(node->operands, holds);
+    const bool is_maths =
+        node->op == Op::power ? !is_natural_number(node.operand(1)) : node->op > Op::power && node->op <= Op::erf;
+    if (node->op == Op::divide ? holds(node.operand(1)) : is_maths && depends) return true;
+    holds_function[node] = depends;
+  }
+  return false;
+}
+
 }  // namespace
 
 int estimate_degree(const Node& expression, const Scope& scope) {
@@ -132,7 +147,8 @@ RuleDegrees rule_degrees(const Integral& integral, const Scope& scope) {
   const int whole = quadrature_degree(integral, scope);
   RuleDegrees degrees{whole, whole};
   if (mesh.base() == nullptr || required_degree(integral.integrand, scope)) return degrees;
-  if (!integral.measure.given_degree)
+  // A derivative inherits only the whole degree, and must get the rule of its form to be exact.
+  if (!integral.measure.given_degree && !is_guessed_in_a_function(integral.integrand))
     degrees = {estimated_rule(integral, scope, &ScalarElement::horizontal),
                estimated_rule(integral, scope, &ScalarElement::vertical)};
   if (mesh.geometry_degree() == 1 && mesh.dimension() == mesh.geometric_dimension() && mesh.is_upright())
