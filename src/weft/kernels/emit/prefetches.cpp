@@ -4,6 +4,8 @@
 #include <weft/kernels/emit/segments.hpp>
 #include <weft/kernels/emit/usage.hpp>
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 #include <utility>
@@ -86,9 +88,14 @@ void emit_row_prefetches(const Transfers& to, const MatBinding& mat, const std::
   to.code.line("const long next = {};", to.element_at("first + LANES + l"));
   to.code.line("const double* const row = {}[{}];", to.frame.pointer(mat.row_starts, "double* const"),
                to.target_of(mat.rows, "next", "i"));
+  // Where nodes come in long runs, the two ends of each cell's share find the cache lines.
+  std::set columns{0, (mat.column_arity - 1) / 2, mat.column_arity / 2, mat.column_arity - 1};
+  for (int j = 0; j < mat.column_arity && !mat.rows.segments; ++j) columns.insert(j);
+  to.code.line("static const int columns[] = {{{}}};", fmt::join(columns, ", "));
   to.code.line("#pragma GCC unroll 4");
-  to.code.line("for (long j = 0; j < {0}; ++j) __builtin_prefetch(row + (long){1}[(next * {2} + i) * {0} + j], 1, 2);",
-               mat.column_arity, offsets, mat.rows.arity);
+  to.code.line("for (long j = 0; j < {}; ++j)", columns.size());
+  to.code.line("  __builtin_prefetch(row + (long){}[(next * {} + i) * {} + columns[j]], 1, 2);", offsets,
+               mat.rows.arity, mat.column_arity);
   to.code.close();
 }
 
