@@ -213,7 +213,7 @@ TEST(ParallelSolverOptions, MisspellingsAreRefused) {
   EXPECT_ERROR(problem.solve("-pc_type hypre -pc_hypre_boomeramg_strong_treshold 0.5"), "strong_threshold?");
   EXPECT_ERROR(problem.solve("-pc_type none -ksp_max_it 2 -ksp_typ cg"), "did you mean -ksp_type?");
   EXPECT_ERROR(problem.solve("ksp_type cg"), "'ksp_type'", "dash");
-  EXPECT_ERROR(problem.solve("-mat_type dense"), "aij, baij, nest, elements or matfree");
+  EXPECT_ERROR(problem.solve("-mat_type dense"), "aij, baij, nest, elements, matfree, recomputed or points");
   const ScopedCommandLine misspelt("-pc_tpye", "lu");
   EXPECT_ERROR(problem.solve(""), "-pc_tpye on the command line");
 }
