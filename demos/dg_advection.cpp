@@ -9,6 +9,7 @@
 //
 // which is stepped by the three-stage Runge-Kutta method of Shu and Osher. After one turn the blob is where it began.
 #include "parts/command_line.hpp"
+#include "parts/transport.hpp"
 
 #include <weft/weft.hpp>
 
@@ -38,30 +39,11 @@ int main(int argc, char** argv) {
 
   const FunctionSpace V(mesh, DG(degree));
   const TestFunction v(V);
-  const Function q = Function(V, "q").interpolate(blob), start(V), rate(V);
+  const Function q = Function(V, "q").interpolate(blob);
   const Form transport = q * dot(b, grad(v)) * dx - jump(outflow * q) * jump(v) * dS - outflow * q * v * ds;
-  // The mass matrix has a block for each cell, so its incomplete factorisation is exact.
-  LinearSolver slope(TrialFunction(V) * v * dx == transport, rate, {.options = "-ksp_type preonly -pc_type bjacobi"});
 
-  constexpr int outputs = 10;
-  const int steps_per_output = 2 * size * (degree + 1);
-  const Constant dt(2 * pi / (outputs * steps_per_output)), kept(0.0);
   const std::filesystem::path folder = output;
-  VtkWriter file(folder / "dg_advection.pvd");
-  file.write(0, {q});
-
-  Progress progress("output", outputs);
-  for (int step = 1; step <= outputs * steps_per_output; ++step) {
-    start.assign(q);
-    for (const double share : {0.0, 3.0 / 4, 1.0 / 3}) {
-      slope.solve();
-      kept.assign(share);
-      q.assign(kept * start + (1 - kept) * (q + dt * rate));
-    }
-    if (step % steps_per_output != 0) continue;
-    file.write(step * dt.value(), {q});
-    progress.advance(fmt::format("t = {:.3f}, mass {:.8f}", step * dt.value(), assemble_scalar(q * dx)));
-  }
+  demos::advect(q, transport, 2 * pi, 2 * size * (degree + 1), folder / "dg_advection.pvd");
 
   write_png(folder / "dg_advection.png", q);
   const double error = std::sqrt(assemble_scalar(pow(q - blob, 2) * dx) / assemble_scalar(pow(blob, 2) * dx));

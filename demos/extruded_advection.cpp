@@ -10,6 +10,7 @@
 //
 // which is stepped by the three-stage Runge-Kutta method of Shu and Osher.
 #include "parts/command_line.hpp"
+#include "parts/transport.hpp"
 
 #include <weft/weft.hpp>
 
@@ -65,36 +66,18 @@ int main(int argc, char** argv) {
 
   const FunctionSpace V(mesh, TensorProductElement(DG(degree), DG(vertical_degree)));
   const TestFunction v(V);
-  const Function q = Function(V, "q").interpolate(cloud(mesh, 1)), start(V), rate(V);
+  const Function q = Function(V, "q").interpolate(cloud(mesh, 1));
   const int rule = 2 * std::max(degree, vertical_degree) + 1;
   const Form transport = q * dot(b, grad(v)) * dx.degree(rule) -
                          jump(outflow * q) * jump(v) * (dS_v.degree(rule) + dS_h.degree(rule)) -
                          outflow * q * v * ds_v.degree(rule);
-  // The mass matrix has a block for each cell, so its incomplete factorisation is exact.
-  LinearSolver slope(TrialFunction(V) * v * dx == transport, rate, {.options = "-ksp_type preonly -pc_type bjacobi"});
 
   // The wind passes columns, and where they slope also layers.
   const double crossings =
       size / length * (2 * degree + 1) * (mesh.dimension() - 1) + steepest_slope * layers * (2 * vertical_degree + 1);
-  constexpr int outputs = 10;
-  const int steps_per_output = static_cast<int>(std::ceil(journey * crossings / outputs));
-  const Constant dt(journey / (outputs * steps_per_output)), kept(0.0);
+  const int steps_per_output = static_cast<int>(std::ceil(journey * crossings / demos::transport_outputs));
   const std::filesystem::path folder = output;
-  VtkWriter file(folder / "extruded_advection.pvd");
-  file.write(0, {q});
-
-  Progress progress("output", outputs);
-  for (int step = 1; step <= outputs * steps_per_output; ++step) {
-    start.assign(q);
-    for (const double share : {0.0, 3.0 / 4, 1.0 / 3}) {
-      slope.solve();
-      kept.assign(share);
-      q.assign(kept * start + (1 - kept) * (q + dt * rate));
-    }
-    if (step % steps_per_output != 0) continue;
-    file.write(step * dt.value(), {q});
-    progress.advance(fmt::format("t = {:.3f}, mass {:.8f}", step * dt.value(), assemble_scalar(q * dx)));
-  }
+  demos::advect(q, transport, journey, steps_per_output, folder / "extruded_advection.pvd");
 
   if (mesh.dimension() == 2) write_png(folder / "extruded_advection.png", q);
   const Expr exact = cloud(mesh, 1 + journey);
