@@ -5,6 +5,7 @@
 #include <weft/base/runtime.hpp>
 #include <weft/base/threads.hpp>
 #include <weft/op2/dat.hpp>
+#include <weft/op2/device.hpp>
 #include <weft/op2/kernel.hpp>
 #include <weft/op2/map.hpp>
 #include <weft/op2/mat.hpp>

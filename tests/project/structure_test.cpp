@@ -47,8 +47,8 @@ bool is_ours(const fs::path& file) { return *file.begin() == "weft"; }
 std::string layer_of(const fs::path& file) { return file.parent_path() == "weft" ? "" : *++file.begin(); }
 
 TEST(Structure, AFolderIncludesOnlyEarlierOnes) {
-  const std::vector<std::string> layers{"base",  "kernels",  "tiling",  "op2", "mesh",
-                                        "forms", "stencils", "solvers", "io",  ""};
+  const std::vector<std::string> layers{"base",  "kernels",  "gpu",     "tiling", "op2", "mesh",
+                                        "forms", "stencils", "solvers", "io",     ""};
   const auto position = [&](const fs::path& file) { return std::ranges::find(layers, layer_of(file)); };
   ASSERT_FALSE(library_files().empty());
   for (const fs::path& file : library_files()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/base/threads.hpp>
+#include <weft/op2/device.hpp>
 #include <weft/op2/scheduling.hpp>
 
 #include <cstdlib>
@@ -48,6 +49,18 @@ class ScopedScheduling {
 
  private:
   op2::Scheduling previous_ = op2::scheduling();
+};
+
+/// Runs loops on a device, or on the host, until the end of the scope.
+class ScopedDevice {
+ public:
+  explicit ScopedDevice(const DeviceSetting& setting) { set_device(setting); }
+  ScopedDevice(const ScopedDevice&) = delete;
+  ScopedDevice& operator=(const ScopedDevice&) = delete;
+  ~ScopedDevice() { set_device(previous_); }
+
+ private:
+  DeviceSetting previous_ = device_setting();
 };
 
 }  // namespace weft::test

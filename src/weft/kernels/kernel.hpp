@@ -19,7 +19,7 @@ struct Parameter {
 };
 
 /// How many more elements than a loop reaches an interleaved parameter needs room for.
-constexpr int spare_interleaved_elements = 16;
+constexpr int spare_interleaved_elements = 32;
 
 /// For all values of the offset's indices, the entry's result. The loops nest in the order of the offset's terms.
 struct Store {

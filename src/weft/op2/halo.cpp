@@ -12,21 +12,21 @@ namespace {
 std::int64_t bytes_sent = 0, messages_sent = 0;
 
 // Starts one message for each neighbour, made of its parts of all cargoes. Returns how many those are.
-template <class Operation>
+template <class Operation, class Byte>
 std::size_t start_messages(const Operation& operation, const std::vector<Cargo>& cargoes,
-                           const Halo::Side* Cargo::* end, AdjacencyList<std::byte>& buffer,
-                           std::vector<MPI_Request>& requests) {
+                           const Halo::Side* Cargo::* end, Byte* buffer, std::vector<MPI_Request>& requests) {
   struct Parts {
     std::vector<int> bytes;
     std::vector<MPI_Aint> starts;
   };
   std::map<int, Parts> by_rank;
-  for (std::size_t k = 0; k < cargoes.size(); ++k) {
-    const Halo::Side& side = *(cargoes[k].*end);
+  for (std::size_t start = 0; const Cargo& cargo : cargoes) {
+    const Halo::Side& side = *(cargo.*end);
     for (std::size_t n = 0; n < side.ranks.size(); ++n) {
       Parts& parts = by_rank[side.ranks[n]];
-      parts.bytes.push_back(static_cast<int>(side.elements[n].size() * cargoes[k].item_bytes));
-      parts.starts.push_back(buffer.offsets[k] + side.elements.offsets[n] * cargoes[k].item_bytes);
+      parts.bytes.push_back(static_cast<int>(side.elements[n].size() * cargo.item_bytes));
+      parts.starts.push_back(static_cast<MPI_Aint>(start));
+      start += parts.bytes.back();
     }
   }
   for (const auto& [rank, parts] : by_rank) {
@@ -34,10 +34,25 @@ std::size_t start_messages(const Operation& operation, const std::vector<Cargo>&
     MPI_Type_create_hindexed(static_cast<int>(parts.bytes.size()), parts.bytes.data(), parts.starts.data(), MPI_BYTE,
                              &type);
     MPI_Type_commit(&type);
-    operation(buffer.values.data(), 1, type, rank, 0, world().handle(), &requests.emplace_back());
+    operation(buffer, 1, type, rank, 0, world().handle(), &requests.emplace_back());
     MPI_Type_free(&type);
   }
   return by_rank.size();
+}
+
+std::vector<std::byte> packed_cargoes(const std::vector<Cargo>& cargoes) {
+  std::vector<std::byte> packed;
+  for (const Cargo& cargo : cargoes) pack(*cargo.from, cargo.items, cargo.item_bytes, packed);
+  return packed;
+}
+
+AdjacencyList<std::byte> room_for(const std::vector<Cargo>& cargoes) {
+  AdjacencyList<std::byte> room;
+  for (const Cargo& cargo : cargoes) {
+    room.values.resize(room.values.size() + cargo.to->elements.values.size() * cargo.item_bytes);
+    room.end_row();
+  }
+  return room;
 }
 
 }  // namespace
@@ -88,23 +103,25 @@ void pack(const Halo::Side& side, const std::byte* items, std::size_t item_bytes
   }
 }
 
-Transfer::Transfer(std::vector<Cargo> cargoes) : cargoes_(std::move(cargoes)) {
-  for (const Cargo& cargo : cargoes_) {
-    received_.values.resize(received_.values.size() + cargo.to->elements.values.size() * cargo.item_bytes);
-    received_.end_row();
-  }
-  start_messages(MPI_Irecv, cargoes_, &Cargo::to, received_, requests_);
-  for (const Cargo& cargo : cargoes_) {
-    pack(*cargo.from, cargo.items, cargo.item_bytes, sent_.values);
-    sent_.end_row();
-  }
-  messages_sent += start_messages(MPI_Isend, cargoes_, &Cargo::from, sent_, requests_);
-  bytes_sent += std::ssize(sent_.values);
+Messages::Messages(const std::vector<Cargo>& cargoes, const std::byte* sent, std::byte* received) {
+  start_messages(MPI_Irecv, cargoes, &Cargo::to, received, requests_);
+  messages_sent += start_messages(MPI_Isend, cargoes, &Cargo::from, sent, requests_);
+  for (const Cargo& cargo : cargoes) bytes_sent += cargo.from->elements.values.size() * cargo.item_bytes;
 }
 
-std::span<const std::byte> Transfer::finish(std::size_t cargo) {
+void Messages::wait() {
   if (!requests_.empty()) MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
   requests_.clear();
+}
+
+Transfer::Transfer(std::vector<Cargo> cargoes)
+    : cargoes_(std::move(cargoes)),
+      sent_(packed_cargoes(cargoes_)),
+      received_(room_for(cargoes_)),
+      messages_(cargoes_, sent_.data(), received_.values.data()) {}
+
+std::span<const std::byte> Transfer::finish(std::size_t cargo) {
+  messages_.wait();
   return received_[cargo];
 }
 

@@ -41,7 +41,20 @@ struct Cargo {
   std::size_t item_bytes;
 };
 
-/// Cargoes on their way across halos, in one message for each neighbour. All ranks start transfers in one order.
+/// Packed cargoes on their way across halos, in one message for each neighbour. All ranks start them in one order.
+class Messages {
+ public:
+  /// Each cargo follows the last, in the order of `from` where it is sent and of `to` where it is received. Their
+  /// `items` are not used, and the memory may be a device's if MPI can take that.
+  Messages(const std::vector<Cargo>& cargoes, const std::byte* sent, std::byte* received);
+
+  void wait();
+
+ private:
+  std::vector<MPI_Request> requests_;
+};
+
+/// Packs cargoes on the host and sends them.
 class Transfer {
  public:
   explicit Transfer(std::vector<Cargo> cargoes);
@@ -56,8 +69,9 @@ class Transfer {
 
  private:
   std::vector<Cargo> cargoes_;
-  AdjacencyList<std::byte> sent_, received_;  // by cargo
-  std::vector<MPI_Request> requests_;
+  std::vector<std::byte> sent_;
+  AdjacencyList<std::byte> received_;  // by cargo
+  Messages messages_;
 };
 
 /// The items of a side's elements, in its order.

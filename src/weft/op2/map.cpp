@@ -1,6 +1,7 @@
 #include <weft/op2/map.hpp>
 
 #include <weft/base/buffer.hpp>
+#include <weft/base/cache.hpp>
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/serial.hpp>
@@ -103,6 +104,7 @@ Map::Map(State state, const std::vector<SegmentOrders>& segments) {
   });
   if (!state.offsets.empty()) state.successors = find_successors(values, state.offsets);
   state.serial = new_serial();
+  state.cache = std::make_shared<Cache>();
   state.segments = segments_of(values, segments);
   state_ = std::make_shared<const State>(std::move(state));
 }

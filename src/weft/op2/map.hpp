@@ -64,6 +64,9 @@ class Map {
   /// A number that nothing else in this run has.
   std::uint64_t serial() const { return state_->serial; }
 
+  /// For what is derived from the map, and dies with it.
+  Cache& cache() const { return *state_->cache; }
+
   bool operator==(const Map&) const = default;
 
  private:
@@ -81,6 +84,7 @@ class Map {
     std::uint64_t serial = 0;
     std::optional<Segments> segments;
     std::vector<int> successors;
+    std::shared_ptr<Cache> cache;
   };
   explicit Map(State state, const std::vector<SegmentOrders>& segments = {});
   std::int64_t start(std::int64_t element) const { return starts() ? starts()[element] : element * arity(); }

@@ -1,5 +1,6 @@
 #include <weft/op2/set.hpp>
 
+#include <weft/base/cache.hpp>
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/serial.hpp>
@@ -20,6 +21,7 @@ struct Set::State {
   std::optional<Set> base{};
   int layers = 1;
   std::uint64_t serial = new_serial();
+  mutable Cache cache{};
 };
 
 Set::Set(std::int32_t size, std::string name) : Set(size, {}, std::move(name)) {}
@@ -63,6 +65,7 @@ std::int64_t Set::global_size() const { return state_->starts.back(); }
 std::int64_t Set::first_global_index() const { return state_->starts[state_->rank]; }
 std::span<const Owner> Set::ghosts() const { return state_->ghosts; }
 std::uint64_t Set::serial() const { return state_->serial; }
+Cache& Set::cache() const { return state_->cache; }
 const Halo& Set::halo() const { return state_->halo; }
 const Set* Set::base() const { return state_->base ? &*state_->base : nullptr; }
 const int& Set::layers() const { return state_->layers; }
@@ -99,6 +102,12 @@ Subset::Subset(const Set& set, const Subset& columns, int first_layer, int end_l
   std::vector<std::int32_t> firsts(columns.size());
   for (std::int32_t k = 0; k < columns.size(); ++k) firsts[k] = columns[k] * set.layers() + first_layer;
   list_ = std::make_shared<const List>(List{std::move(firsts), columns.global_size() * length, new_serial(), length});
+}
+
+Cache& Subset::cache() const {
+  if (!list_) return set_.cache();
+  if (!list_->cache) list_->cache = std::make_shared<Cache>();
+  return *list_->cache;
 }
 
 }  // namespace weft::op2

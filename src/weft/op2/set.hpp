@@ -8,6 +8,10 @@
 #include <string>
 #include <vector>
 
+namespace weft {
+class Cache;
+}
+
 namespace weft::op2 {
 
 /// Things to loop over or to keep data on. Each rank numbers the ones it owns from 0, and its ghosts after them.
@@ -36,6 +40,9 @@ class Set {
 
   /// A number that nothing else in this run has.
   std::uint64_t serial() const;
+
+  /// For what is derived from the set, and dies with it.
+  Cache& cache() const;
 
   bool operator==(const Set&) const = default;
 
@@ -82,6 +89,7 @@ class Subset {
 
   /// That of the set, if this is all of it.
   std::uint64_t serial() const { return list_ ? list_->serial : set_.serial(); }
+  Cache& cache() const;
 
  private:
   struct List {
@@ -89,6 +97,7 @@ class Subset {
     std::int64_t global_size;
     std::uint64_t serial;
     int run_length = 1;
+    mutable std::shared_ptr<Cache> cache{};
   };
   Set set_;
   std::shared_ptr<const List> list_;

@@ -2,6 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/gpu/device.hpp>
 #include <weft/op2/chains/queue.hpp>
 
 #include <algorithm>
@@ -12,6 +13,31 @@ Storage::Storage(std::optional<Set> set, ScalarType type, int dim, std::string n
     : set_(std::move(set)), type_(type), dim_(dim), name_(std::move(name)) {
   if (dim < 1) fail("'{}' needs a dimension of at least 1, not {}", name_, dim);
   buffer_ = Buffer(element_bytes() * (set_ ? set_->size_with_ghosts() : 1));
+}
+
+Storage::~Storage() = default;
+
+void Storage::download() const {
+  device_copy_->download({buffer_.data(), buffer_.bytes()});
+  host_is_current_ = true;
+}
+
+void Storage::move_to_host(Access access, bool overwrites) {
+  if (!host_is_current_ && !overwrites) download();
+  host_is_current_ = true;
+  if (access != Access::read) device_is_current_ = false;
+}
+
+const gpu::Memory& Storage::to_device(gpu::Device& device, Access access, bool overwrites) {
+  if (!device_copy_ || &device_copy_->device() != &device) {
+    to_host(Access::rw, overwrites);
+    device_copy_ = std::make_unique<gpu::Memory>(device, buffer_.bytes());
+    if (overwrites) device_copy_->clear(buffer_.bytes());  // the ghosts
+  }
+  if (!device_is_current_ && !overwrites) device_copy_->upload({buffer_.data(), buffer_.bytes()});
+  device_is_current_ = true;
+  if (access != Access::read) host_is_current_ = false;
+  return *device_copy_;
 }
 
 std::uint64_t Storage::version() {
@@ -42,9 +68,8 @@ void Storage::check(Access access, std::string_view user) {
 void Storage::open(Access access, std::string_view user) {
   check(access, user);
   if (queued_writes_ > 0) complete_for(*this, Access::read);
-  if (access == Access::read || !is_queued()) return;
-  if (set_) return complete_for(*this, access);
-  leave_copy_in_queue(*this);
+  if (access != Access::read && is_queued()) set_ ? complete_for(*this, access) : leave_copy_in_queue(*this);
+  to_host(access);
 }
 
 void Storage::complete_locally() {
@@ -64,6 +89,7 @@ void Storage::open_for_borrower() {
 }
 
 void Storage::close_written() {
+  to_host(Access::write);
   ++version_;
   ghosts_are_current = false;
   if (borrower_) borrower_->notice_write();
@@ -71,13 +97,16 @@ void Storage::close_written() {
 
 void Storage::enter(Access access) {
   has_been_queued_ = true;
+  if (borrower_) to_host(Access::rw);  // it may have written without telling
   ++(access == Access::read ? queued_reads_ : queued_writes_);
   if (access != Access::read) ++version_;
 }
 
 void Storage::leave(Access access) {
   --(access == Access::read ? queued_reads_ : queued_writes_);
-  if (access != Access::read && borrower_) borrower_->notice_write();
+  if (access == Access::read || !borrower_) return;
+  to_host(Access::read);
+  borrower_->notice_write();
 }
 
 void Storage::assign(std::span<const std::byte> values) {
@@ -92,6 +121,7 @@ void Storage::assign(std::span<const std::byte> values) {
 
 void Storage::update_ghosts() {
   if (!set_ || ghosts_are_current) return;
+  if (!set_->ghosts().empty()) to_host(Access::rw);
   op2::update_ghosts(set_->halo(), std::span(data(), buffer_.bytes()), static_cast<int>(element_bytes()));
   ghosts_are_current = true;
 }
@@ -118,6 +148,7 @@ void zero(const std::shared_ptr<Storage>& storage) {
   }
   storage->check(Access::write, "zero");
   if (storage->is_queued()) leave_copy_in_queue(*storage);
+  storage->to_host(Access::write, true);
   std::fill_n(storage->data(), bytes, std::byte{});
   storage->mark_overwritten();
   storage->close_written();

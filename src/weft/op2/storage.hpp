@@ -11,6 +11,11 @@
 #include <span>
 #include <string>
 
+namespace weft::gpu {
+class Device;
+class Memory;
+}  // namespace weft::gpu
+
 namespace weft::op2 {
 
 using kernels::Access;
@@ -31,6 +36,9 @@ class Storage {
  public:
   /// `dim` zeros for each element of `set`, or just `dim` that all ranks share. Collective.
   Storage(std::optional<Set> set, ScalarType type, int dim, std::string name);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
 
   const std::optional<Set>& set() const { return set_; }
   ScalarType type() const { return type_; }
@@ -49,6 +57,7 @@ class Storage {
   /// The gate for a read on one rank alone.
   void open_locally() {
     if (queued_writes_ > 0 || is_lost()) complete_locally();
+    to_host(Access::read);
   }
   /// The gate before lend(). Collective.
   void open_for_borrower();
@@ -68,11 +77,20 @@ class Storage {
   void mark_overwritten() { loss_.clear(); }
   bool is_lost() const { return !loss_.empty(); }
 
-  /// For use between open() and the end of the access, by running loops, or by the Borrower.
+  /// The values on the host, for use between open() and the end of the access, after to_host(), or by the Borrower.
   template <class T = std::byte>
   T* data() const {
+    if (!host_is_current_) download();
     return buffer_.data<T>();
   }
+
+  /// Running loops say with these where they use the values, which move only if the other side has newer ones, and not
+  /// at all if the loop `overwrites` all that are owned. The gate does the same for the host.
+  void to_host(Access access, bool overwrites = false) {
+    if (device_copy_) move_to_host(access, overwrites);
+  }
+  const gpu::Memory& to_device(gpu::Device& device, Access access, bool overwrites = false);
+  bool is_current_on_device() const { return device_is_current_; }
 
   /// Copies in the owned values. Collective.
   void assign(std::span<const std::byte> values);
@@ -90,12 +108,17 @@ class Storage {
   void notice_outside_writes();
   void require_values(std::string_view user) const;
   void complete_locally();
+  void move_to_host(Access access, bool overwrites);
+  void download() const;
 
   std::optional<Set> set_;
   ScalarType type_;
   int dim_;
   std::string name_;
   Buffer buffer_;
+  std::unique_ptr<gpu::Memory> device_copy_;
+  mutable bool host_is_current_ = true;
+  bool device_is_current_ = false;
   std::uint64_t version_ = 0;
   int read_views_ = 0, write_views_ = 0;
   int queued_reads_ = 0, queued_writes_ = 0;

@@ -18,8 +18,8 @@ std::string c_literal(double value, ScalarType type) {
   if (type == ScalarType::int32 && value == std::numeric_limits<std::int32_t>::lowest()) return "-2147483647 - 1";
   if (type <= ScalarType::int32) return fmt::format("{:.0f}", value);
   const char* suffix = type == ScalarType::float32 ? "f" : "";
-  if (std::isnan(value)) return fmt::format("__builtin_nan{}(\"\")", suffix);
-  if (std::isinf(value)) return fmt::format("{}__builtin_inf{}()", value < 0 ? "-" : "", suffix);
+  if (std::isnan(value)) return fmt::format("({})QUIET_NAN", c_name(type));
+  if (std::isinf(value)) return fmt::format("{}({})INFINITE", value < 0 ? "-" : "", c_name(type));
   const std::string digits = fmt::format("{}", value);
   return digits + (digits.find_first_of(".e") == std::string::npos ? ".0" : "") + suffix;
 }

@@ -2,6 +2,7 @@
 
 #include <weft/kernels/emit/emit.hpp>
 #include <weft/kernels/emit/tiled_product.hpp>
+#include <weft/kernels/emit/values.hpp>
 
 namespace weft::kernels {
 namespace {
@@ -23,8 +24,8 @@ INLINE vreal vselect(vmask m, vreal a, vreal b) { return (vreal)((m & (vmask)a) 
 INLINE vreal vfabs(vreal x) { return (vreal)((vmask)x & ~(vmask)-(vreal){0}); }
 INLINE vreal vmin(vreal a, vreal b) { return vselect((vmask)((a < b) | (a != a)), a, b); }
 INLINE vreal vmax(vreal a, vreal b) { return vselect((vmask)((a > b) | (a != a)), a, b); }
-INLINE double smin(double a, double b) { return a < b || a != a ? a : b; }
-INLINE double smax(double a, double b) { return a > b || a != a ? a : b; })";
+#define QUIET_NAN __builtin_nan("")
+#define INFINITE __builtin_inf())";
 
 void define_function(Code& code, Op op, const Target& target, ScalarType real) {
   const bool binary = op == Op::power || op == Op::atan2, is_single = real == ScalarType::float32;
@@ -52,7 +53,7 @@ std::string emit_vector_prelude(const Target& target, ScalarType real) {
   code.line("#define LANES {}", lanes_of(target, real));
   code.line("#define REAL {}", c_name(real));
   code.line("#define MASK {}", real == ScalarType::float32 ? "int" : "long long");
-  code.line("{}", vector_types);
+  code.line("{}\n{}", vector_types, scalar_prelude("__builtin_"));
   for (int op = static_cast<int>(Op::power); op <= static_cast<int>(Op::erf); ++op) {
     define_function(code, static_cast<Op>(op), target, real);
   }

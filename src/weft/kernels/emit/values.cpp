@@ -22,13 +22,21 @@ Value in_precision(ScalarType real, Op op, const std::vector<Value>& operands, b
   }
   if (op == Op::select && !varies) return {fmt::format("({} ? {} : {})", x[0], x[1], x[2]), real, false};
 
-  const char* prefix = varies ? "v" : op == Op::min || op == Op::max ? "s" : "__builtin_";
-  std::string call = fmt::format("{}{}({}", prefix, spelling(op), x[0]);
+  std::string call = fmt::format("{}{}({}", varies ? "v" : "s", spelling(op), x[0]);
   for (std::size_t k = 1; k < x.size(); ++k) call += ", " + x[k];
   return {call + ")", real, varies};
 }
 
 }  // namespace
+
+std::string scalar_prelude(const char* maths_prefix) {
+  std::string text = R"(INLINE double smin(double a, double b) { return a < b || a != a ? a : b; }
+INLINE double smax(double a, double b) { return a > b || a != a ? a : b; }
+)";
+  for (int op = static_cast<int>(Op::power); op < static_cast<int>(Op::min); ++op)
+    text += fmt::format("#define s{0} {1}{0}\n", spelling(static_cast<Op>(op)), maths_prefix);
+  return text;
+}
 
 std::string c_type(ScalarType type, bool varies) {
   if (!varies) return c_name(type);

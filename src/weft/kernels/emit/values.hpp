@@ -15,6 +15,10 @@ struct Value {
   bool varies;
 };
 
+/// Defines the scalar functions that applied() names, by maths functions whose names have a prefix. It needs INLINE.
+/// Literals also need the doubles QUIET_NAN and INFINITE.
+std::string scalar_prelude(const char* maths_prefix);
+
 std::string c_type(ScalarType type, bool varies);
 
 /// The text of a value as another type, or spread over all lanes.

@@ -5,6 +5,7 @@
 #include <weft/base/runtime.hpp>
 #include <weft/op2/chains/dependences.hpp>
 #include <weft/op2/chains/plan_cache.hpp>
+#include <weft/op2/offload/current_device.hpp>
 
 namespace weft::op2 {
 namespace {
@@ -220,7 +221,10 @@ void launch(Loop loop) {
   submit({&call, 1});
 }
 
-void complete() { run_first(queue.calls.size()); }
+void complete() {
+  run_first(queue.calls.size());
+  if (const gpu::Device* device = current_device()) device->finish();
+}
 
 void complete_for(const Storage& storage, Access access) {
   require_idle();
