@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Runs clang-format and clang-tidy on all code, with the compile commands in build/.
 #
-# clang-tidy spends nearly all its time on library headers, so it gets a folder's sources joined into one file. A batch
-# that does not compile, as when two of its files use the same private name, is halved.
+# clang-tidy spends five seconds or more on the library headers of each file, so it gets the sources joined into a few
+# batches. A batch that does not compile, as when two of its files use the same private name, is halved.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,14 +12,30 @@ tidy() {
     --extra-arg="-idirafter$(g++ -print-file-name=include)" --extra-arg='-D__malloc__(deallocator)=__malloc__' "$@"
 }
 
-# The joined text stands in for the first file, and so gets that file's compiler flags.
+# Prints a file line for line. A program or a test gets the namespace $2, so that its names meet no other file's.
+enclosed() {
+  if grep -q '^int main' "$1"; then
+    # The first line that is neither blank, a comment nor a directive opens it, and the last one closes it.
+    sed -E "0,/^[a-z]/ s/^[a-z]/namespace $2 { &/; \$ s/^/}/" "$1"
+  elif [[ $1 == *_test.cpp ]]; then
+    sed -E "s|^namespace \{\$|namespace $2 { &|; s|^\}  // namespace\$|} &|" "$1"
+  else
+    cat "$1"
+  fi
+}
+
+# The joined text stands in for the first file, and so gets that file's compiler flags. The others need their headers.
 tidy_joined() {
-  local joined
+  local joined file count=0 folders
   joined=$(mktemp -p "$scratch")
-  cat "$@" >"$joined"
+  for file; do enclosed "$file" "file_$((++count))"; done >"$joined"
+  mapfile -t folders < <({
+    dirname "$@" | sed "s|^|-iquote$PWD/|"
+    grep -oE -- ' -(I|isystem )/[^ ]+' build/compile_commands.json | tr -d ' '
+  } | sort -u)
   printf '{"version": 0, "use-external-names": false,
            "roots": [{"type": "file", "name": "%s", "external-contents": "%s"}]}' "$PWD/$1" "$joined" >"$joined.json"
-  tidy --vfsoverlay="$joined.json" "$1"
+  tidy --vfsoverlay="$joined.json" "${folders[@]/#/--extra-arg=}" "$1"
 }
 
 # Keeps a report's findings, and turns their lines in the joined text into lines of the files.
@@ -43,24 +59,27 @@ tidy_batch() {
   return $status
 }
 
-# One line per batch: a program by itself, or the other sources of a layer or a test folder.
+# One line per batch, the longest first: the tests, the programs with their parts, or one or more layers.
 batches() {
-  grep -l '^int main' "$@" || true
-  grep -L '^int main' "$@" | awk -F/ '
-    { folder = $1 == "src" ? $3 : NF > 2 ? $1 "/" $2 : $1; files[folder] = files[folder] " " $0 }
-    END { for (folder in files) print files[folder] }'
+  printf '%s\n' "$@" | awk -F/ '
+    { batch = $1 == "src" ? $3 : $1 == "tests" && !/\/programs\// ? "tests" : "programs" }
+    batch ~ /^(base|tiling|op2)$/ { batch = "kernels" }
+    batch == "solvers" { batch = "forms" }
+    batch == "stencils" { batch = "mesh" }
+    { files[batch] = files[batch] " " $0; ++count[batch] }
+    END { for (batch in files) print count[batch] files[batch] }' | sort -rn | cut -d' ' -f2-
 }
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export scratch
-export -f tidy tidy_joined findings_in tidy_batch
+export -f tidy enclosed tidy_joined findings_in tidy_batch
 
 mapfile -t code < <(find . -regextype egrep -regex '\./(src|tests|demos|bench)/.*\.[ch]pp' -printf '%P\n' | sort)
 # The benchmarks' drivers for other frameworks need those frameworks' headers, so they are only checked for format.
 mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$' | grep -v '^bench/.*_side\.cpp$')
 status=0
 clang-format-19 --dry-run --Werror "${code[@]}" || status=1
-batches "${sources[@]}" | tac | xargs -r -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch || status=1
+batches "${sources[@]}" | xargs -r -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch || status=1
 ((status)) || echo "${#code[@]} files are clean."
 exit $status
