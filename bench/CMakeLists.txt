@@ -15,3 +15,5 @@ file(GLOB loop_sources CONFIGURE_DEPENDS loops/*.cpp)
 target_sources(bench_loops PRIVATE ${loop_sources})
 target_link_libraries(bench_loops PRIVATE explicit_models OpenMP::OpenMP_CXX)
 target_compile_options(bench_loops PRIVATE -O3 -march=native -ffp-contract=fast -fno-math-errno)
+
+weft_share_public_header(bench_apps bench_assembly bench_extruded bench_matrix_free bench_parallel bench_stencils)

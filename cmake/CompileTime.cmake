@@ -1,4 +1,4 @@
-# Two ways to read the same library headers less often.
+# Ways to read the same library headers less often.
 
 # A compiler cache would miss with a precompiled header, and saves more.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -18,3 +18,19 @@ if(WEFT_UNITY_BUILD)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endif()
+
+# Demos and benchmarks have a main each, and cannot be joined. Those with the usual flags share the compiled header.
+function(weft_share_public_header)
+  if(NOT WEFT_UNITY_BUILD OR CMAKE_CXX_COMPILER_LAUNCHER)
+    return()
+  endif()
+  if(NOT TARGET public_header)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+    add_library(public_header OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+    target_link_libraries(public_header PRIVATE weft::weft)
+    target_precompile_headers(public_header PRIVATE <weft/weft.hpp>)
+  endif()
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM public_header)
+  endforeach()
+endfunction()

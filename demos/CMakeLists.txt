@@ -28,3 +28,7 @@ foreach(demo airfoil wave)
   add_executable(${demo} ${demo}.cpp)
   target_link_libraries(${demo} PRIVATE demo_command_line explicit_models)
 endforeach()
+
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM targets demo_command_line)
+weft_share_public_header(${targets})

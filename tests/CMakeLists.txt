@@ -9,13 +9,15 @@ target_link_libraries(test_support PUBLIC weft::weft GTest::gtest)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The work is done in the library and in generated code, so tests gain nothing from slower builds.
-target_compile_options(test_support PUBLIC -O0)
+target_compile_options(test_support PUBLIC -O0 $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 target_precompile_headers(test_support PRIVATE <gtest/gtest.h>)
 
+# The last line halves the time that Open MPI takes to start: it looks for no network, and one rank needs no daemon.
 set(test_environment
   WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache OMP_WAIT_POLICY=passive
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1)
+  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1)
 
 # One GoogleTest program per folder. Each source in a folder's programs/ is a program of its own, for tests to start.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
@@ -33,6 +35,7 @@ foreach(folder IN LISTS folders)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_support)
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
+  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ${WEFT_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
 target_link_libraries(test_io PRIVATE fmt::fmt HDF5::HDF5 PNG::PNG pugixml::pugixml)
 target_link_libraries(test_reference PRIVATE nlohmann_json::nlohmann_json)
