@@ -1,11 +1,7 @@
 #include <weft/kernels/emit/sweeps.hpp>
 
-#include <weft/kernels/emit/frame.hpp>
 #include <weft/kernels/emit/prelude.hpp>
-#include <weft/kernels/emit/values.hpp>
-#include <weft/kernels/passes/stencil_passes.hpp>
-
-#include <tuple>
+#include <weft/kernels/emit/sweep_points.hpp>
 
 namespace weft::kernels {
 namespace {
@@ -37,128 +33,10 @@ void define_partial_store(Code& code, const Target& target, char precision) {
   code.close();
 }
 
-/// Writes the values of nodes at the point (x, y, z): as vectors along z, or as scalars if there is one lane.
-class PointWriter {
- public:
-  PointWriter(Frame& frame, const SweepArrays& arrays, bool shuffles = false)
-      : frame_(frame), arrays_(arrays), shuffles_(shuffles) {}
-
-  void define(const Node& node, Value value) { values_.emplace(node, std::move(value)); }
-
-  /// Leaves are written when they are first used, which keeps them in registers no longer than need be.
-  const Value& write(Code& code, const Node& node) {
-    if (const auto known = values_.find(node); known != values_.end()) return known->second;
-    const auto entry = table_.find(node);
-    const bool is_literal = node->op == Op::literal && entry == table_.end();
-    Value value = is_literal ? Value{c_literal(node->value, node->type), node->type, false}
-                  : entry != table_.end()
-                      ? Value{fmt::format("w[{}] - (vreal){{0}}", entry->second), arrays_.real, true}
-                  : node->op == Op::load ? loaded(code, node)
-                                         : computed(code, node);
-    if (!is_literal) {
-      const std::string name = frame_.new_name();
-      code.line("const {} {} = {};", c_type(value.type, value.varies), name, value.text);
-      value.text = name;
-    }
-    return values_.emplace(node, std::move(value)).first->second;
-  }
-
-  /// Makes weights come from the table `w` when they are needed. The compiler would load them all before the loop, and
-  /// then, for want of registers, again from the stack for every single product.
-  void tabulate(Code& code, const std::vector<Node>& weights) {
-    std::string numbers;
-    for (const Node& weight : weights) {
-      values_.erase(weight);
-      table_.emplace(weight, table_.size());
-      numbers += c_literal(weight->value, weight->type) + ", ";
-    }
-    code.line("static const REAL weights[] = {{{}}};", numbers);
-  }
-
-  void open_table(Code& code) const {
-    if (!table_.empty()) code.line(R"(const REAL* w = weights; __asm__ volatile("" : "+r"(w));)");
-  }
-
-  std::string address(int array, const Shift& shift) {
-    const ArrayLayout& layout = arrays_.layouts[array];
-    const int plane = layout.planes != 0 ? shift[0] : 0;
-    const std::string& row = rows_.emplace(std::pair(array, plane), fmt::format("r{}", rows_.size())).first->second;
-    return fmt::format("{} + {}{}", row, layout.strides[2] != 0 ? "z + " : "",
-                       layout.offset({shift[0] - plane, shift[1], shift[2]}));
-  }
-
-  /// The starts of the rows that address() has used.
-  void declare_rows(Code& code) {
-    for (const auto& [key, name] : rows_) {
-      const auto [array, plane] = key;
-      const ArrayLayout& layout = arrays_.layouts[array];
-      const std::string x =
-          layout.planes == 0
-              ? "x"
-              : fmt::format("(unsigned)(x + {}) % {}", plane + layout.planes * 2 * max_stencil_reach, layout.planes);
-      code.line("{}* const {} = {} + {} * {}L + y * {}L;", element_type(array), name, pointer(array), x,
-                layout.strides[0], layout.strides[1]);
-    }
-  }
-
-  std::string pointer(int array) { return frame_.pointer(sweep_pointer::first_array + array, element_type(array)); }
-
-  std::string fault(int array) {
-    return fmt::format("{}[{}] = 1;", frame_.pointer(sweep_pointer::faults, "int"), array);
-  }
-
- private:
-  const char* element_type(int array) const {
-    const GridArray& kind = arrays_.arrays[array];
-    if (kind.packed_bits != 0) return kind.packed_bits == 8 ? "unsigned char" : "unsigned short";
-    return kind.axes == 0 ? "double" : c_name(arrays_.real);
-  }
-
-  Value loaded(Code& code, const Node& node) {
-    const auto array = static_cast<int>(node->number);
-    const GridArray& kind = arrays_.arrays[array];
-    const Shift shift = shift_of(node);
-    const int lanes = frame_.lanes(), beyond = (shift[2] % lanes + lanes) % lanes;
-    if (kind.axes == 0) return {"*" + pointer(array), ScalarType::float64, false};
-    if (lanes == 1 || !has_axis(kind.axes, 2))
-      return {fmt::format("*({})", address(array, shift)), arrays_.real, false};
-    if (kind.packed_bits != 0) {
-      return {fmt::format("CONVERT(CONVERT(CONVERT(*(vpacked{}*)({}), vpacked16), vint), vreal)", kind.packed_bits,
-                          address(array, shift)),
-              arrays_.real, true};
-    }
-    if (beyond == 0 || !shuffles_) {
-      return {fmt::format("*({}*)({})", beyond == 0 ? "vreal" : "vloose", address(array, shift)), arrays_.real, true};
-    }
-    const auto aligned = [&](int move) { return write(code, neighbour(array, plus(shift, {0, 0, move}))).text; };
-    const std::string low = aligned(-beyond), high = aligned(lanes - beyond);
-    return {fmt::format("ALIGN({}, {}, {})", low, high, beyond), arrays_.real, true};
-  }
-
-  // What is the same in all lanes is computed in double precision.
-  Value computed(Code& code, const Node& node) {
-    std::vector<Value> operands;
-    operands.reserve(node->operands.size());
-    for (const Node& operand : node->operands) operands.push_back(write(code, operand));
-    const bool varies = std::ranges::any_of(operands, &Value::varies);
-    const ScalarType type = yields_boolean(node->op) ? ScalarType::boolean
-                            : varies                 ? arrays_.real
-                                                     : ScalarType::float64;
-    return {applied(node->op, operands, type, arrays_.real), type, varies};
-  }
-
-  Frame& frame_;
-  const SweepArrays& arrays_;
-  bool shuffles_;
-  NodeMap<Value> values_;
-  NodeMap<std::size_t> table_;
-  std::map<std::pair<int, int>, std::string> rows_;
-};
-
 /// Writes the loop along some rows.
 class RowWriter {
  public:
-  RowWriter(PointWriter points, const Sweep& sweep, const SweepArrays& arrays, const Shift& copies, int lanes)
+  RowWriter(HostPointWriter points, const Sweep& sweep, const SweepArrays& arrays, const Shift& copies, int lanes)
       : points_(std::move(points)), sweep_(sweep), arrays_(arrays), lanes_(lanes), width_(copies[2] * lanes) {
     for (int i = 0; i < copies[0]; ++i) {
       for (int j = 0; j < copies[1]; ++j) {
@@ -171,7 +49,8 @@ class RowWriter {
     Code body(depth + 1);
     points_.open_table(body);
     if (prefetch) write_prefetches(body);
-    write_values(body);
+    for (const Value& value : points_.write_copies(body, sweep_, copies_))
+      results_.push_back(converted(value, arrays_.real, true));
     body.open("if (__builtin_expect(z >= z0 && z + {} <= z1, 1))", width_);
     write_stores(body, false);
     body.close();
@@ -185,32 +64,6 @@ class RowWriter {
   }
 
  private:
-  // Gathering takes each operation through all copies, and scattering each input.
-  void write_values(Code& code) {
-    const std::vector<Node> roots = values_of(sweep_.stores), order = post_order(roots);
-    const NodeMap<Shift> ranks = scatter_ranks(roots, arrays_.arrays);
-    std::vector<std::vector<Node>> nodes;
-    std::vector<std::tuple<Shift, std::size_t, std::size_t>> steps;
-    nodes.reserve(copies_.size());
-    for (const Shift& copy : copies_) {
-      nodes.push_back(shifted(order, copy, arrays_.arrays));
-      for (std::size_t k = 0; k < order.size(); ++k) {
-        const Shift rank = sweep_.scatters ? plus(ranks.at(order[k]), scatter_rank({copy[0], copy[1], 0})) : Shift{};
-        if (!is_leaf(order[k])) steps.emplace_back(rank, k, nodes.size() - 1);
-      }
-    }
-    std::ranges::sort(steps);
-    // A product waits for the addition that uses it, with which it becomes one instruction.
-    for (const auto& [rank, k, copy] : steps) {
-      if (order[k]->op != Op::multiply || order[k].operand(0)->op == Op::multiply) points_.write(code, nodes[copy][k]);
-    }
-    for (const Shift& copy : copies_) {
-      for (const Node& root : shifted(roots, copy, arrays_.arrays)) {
-        results_.push_back(converted(points_.write(code, root), arrays_.real, true));
-      }
-    }
-  }
-
   void write_stores(Code& code, bool is_partial) {
     auto result = results_.begin();
     for (const Shift& copy : copies_) {
@@ -262,18 +115,13 @@ class RowWriter {
     }
   }
 
-  PointWriter points_;
+  HostPointWriter points_;
   const Sweep& sweep_;
   const SweepArrays& arrays_;
   int lanes_, width_;
   std::vector<Shift> copies_;
   std::vector<std::string> results_;
 };
-
-void declare_box(Code& code, Frame& frame) {
-  code.line("const long y0 = {0}[1], row_begin = {0}[2], y1 = {0}[4], row_end = {0}[5];",
-            frame.pointer(sweep_pointer::box, "const int"));
-}
 
 }  // namespace
 
@@ -293,8 +141,8 @@ std::string emit_sweep(const std::string& name, const Sweep& sweep, const SweepA
   const int lanes = lanes_of(target, arrays.real);
   Frame frame(lanes);
   Code code(1);
-  declare_box(code, frame);
-  PointWriter points(frame, arrays, unrolling.shuffles && target.name == "avx512");
+  HostPointWriter points(frame, arrays, unrolling.shuffles && target.name == "avx512");
+  points.declare_box(code);
   const std::vector<Node> roots = values_of(sweep.stores);
   const NodeMap<Variation> varies = variations(roots, arrays.arrays);
   std::vector<Node> weights;
@@ -335,39 +183,6 @@ std::string emit_sweep(const std::string& name, const Sweep& sweep, const SweepA
     if (is_packed(store))
       code.line("for (int l = 0; l < LANES; ++l) if (signs{}[l] < 0) {}", store.array, points.fault(store.array));
   }
-  return frame.function(name, code);
-}
-
-std::string emit_corners(const std::string& name, const CornerKernel& kernel, const SweepArrays& arrays,
-                         int rows_per_plane) {
-  Frame frame(1);
-  PointWriter points(frame, arrays);
-  points.define(neighbour(kernel.weight), {"at.weight", ScalarType::float64, false});
-  if (kernel.series) {
-    points.define(neighbour(*kernel.series),
-                  {points.pointer(*kernel.series) + "[at.point]", ScalarType::float64, false});
-  }
-  Code body(2);
-  for (const Node& node : post_order({&kernel.value, 1})) points.write(body, node);
-  const std::string& value = points.write(body, kernel.value).text;
-  if (!kernel.target) {
-    body.line("{}[k] = {};", frame.pointer(sweep_pointer::samples, "double"), value);
-  } else {
-    if (arrays.arrays[*kernel.target].packed_bits != 0)
-      body.line("if ({} < 0) {} else", value, points.fault(*kernel.target));
-    body.line("*({}) = {};", points.address(*kernel.target, {}), value);
-  }
-
-  Code code(1);
-  declare_box(code, frame);
-  code.open("for (long x = begin; x < end; ++x) for (int k = {0}[x * {1} + y0]; k < {0}[x * {1} + y1]; ++k)",
-            frame.pointer(sweep_pointer::rows, "const int"), rows_per_plane);
-  code.line("const corner at = {}[k];", frame.pointer(sweep_pointer::corners, "const corner"));
-  code.line("const long y = at.row, z = at.column;");
-  code.line("if (z < row_begin || z >= row_end) continue;");
-  points.declare_rows(code);
-  code.append(body);
-  code.close();
   return frame.function(name, code);
 }
 
