@@ -307,7 +307,8 @@ TEST(ParallelStencilOperator, TheAutotunerKeepsItsResultAndLeavesTheDataAlone) {
   std::vector<std::int64_t> trials{tuning_trials()};
   std::vector<Schedule> schedules;
   const Pulse reference;
-  const OperatorOptions options{.schedule = {.unroll = {1, 1}, .shuffles = false, .prefetch = false}};
+  const OperatorOptions options{
+      .schedule = {.unroll = {1, 1}, .shuffles = false, .prefetch = false, .device = {Blocking::streamed, {1, 32}, 2}}};
   reference.make(options).apply({.dt = Pulse::dt});
   for (int run = 0; run < 2; ++run) {
     const Pulse pulse;

@@ -79,6 +79,8 @@ struct Transfer : op2::Job {
       : field(std::move(field)), level(std::move(level)), dat(std::move(dat)), is_to_dat(is_to_dat) {}
 
   void run() override {
+    level.storage()->to_host(is_to_dat ? Access::read : Access::rw);
+    dat.storage()->to_host(is_to_dat ? Access::rw : Access::read);
     const std::span values(dat.storage()->data<double>(), dat.storage()->owned_values());
     const Box owned = field->grid.state().owned();
     if (is_to_dat) return level.read(owned, values);

@@ -2,6 +2,7 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/base/recent_cache.hpp>
+#include <weft/op2/offload/current_device.hpp>
 #include <weft/op2/scheduling.hpp>
 #include <weft/stencils/running/steps.hpp>
 #include <weft/stencils/running/tuner.hpp>
@@ -37,18 +38,6 @@ Inputs present_inputs(const Program& program, double dt) {
     inputs.states[array] = key_of(level.serial(), level.storage()->version());
   }
   return inputs;
-}
-
-std::vector<op2::Arg> arguments_of(const Program& program, const Inputs& inputs) {
-  std::vector<op2::Arg> args;
-  for (std::size_t k = 0; k < program.fields.size(); ++k) {
-    for (const Level& level : inputs.rings[k])
-      args.push_back({program.fields[k].is_written ? Access::rw : Access::read, level.storage()});
-  }
-  for (const Stage& stage : program.stages) {
-    if (stage.series) args.push_back({stage.samples() ? Access::rw : Access::read, stage.series->values.storage()});
-  }
-  return args;
 }
 
 // Steps take the older levels of a function to lie behind them, and would just go on the way that it has come.
@@ -113,20 +102,19 @@ struct Operator::State {
     }
   }
 
-  // Another operator or function may have widened the grid's halo since the last run.
+  // Another operator or function may have widened the grid's halo since the last run, or the device have changed.
   void prepare(Steps& steps) {
-    const bool is_stale = !executable || executable->halo() != program->grid.state().halo;
+    const bool is_stale = !executable || executable->halo() != program->grid.state().halo ||
+                          executable->device() != op2::current_device();
     if (is_stale) workspace = std::make_shared<Workspace>(*program);
     steps.workspace = workspace;
     if (const Resources present = common_resources(); is_stale || present != resources) {
-      Plan chosen = modelled_plan(*program, options.schedule, level, present);
-      if (is_stale || executable->unrolling() != chosen.unrolling)
-        executable = std::make_shared<Executable>(program, options.temporaries, chosen.unrolling);
+      Plan chosen = modelled_plan(*program, options, level, present);
+      if (is_stale || !executable->serves(chosen)) executable = Executable::make(program, options.temporaries, chosen);
       if (options.autotune) {
         steps.executable = executable;
-        chosen = tuned_plan(chosen, steps, program, options);
-        if (executable->unrolling() != chosen.unrolling)
-          executable = std::make_shared<Executable>(program, options.temporaries, chosen.unrolling);
+        chosen = tuned_plan(chosen, steps, program, options, present);
+        if (!executable->serves(chosen)) executable = Executable::make(program, options.temporaries, chosen);
       }
       plan = chosen;
       resources = present;
@@ -144,7 +132,7 @@ struct Operator::State {
     steps->compute_box = options.compute_box;
     steps->inputs = present_inputs(*program, dt);
     prepare(*steps);
-    std::vector<op2::Arg> args = arguments_of(*program, steps->inputs);
+    std::vector<op2::Arg> args = steps->arguments();
     const op2::Set rows = *args[0].storage->set();
     op2::launch({options.name, rows, std::move(args), steps});
     next_step = first + program->direction * count;

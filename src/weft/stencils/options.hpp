@@ -22,6 +22,22 @@ enum class Balance : std::uint8_t {
   dynamic,    ///< as each becomes free
 };
 
+/// How the threads of a device share out points.
+enum class Blocking : std::uint8_t {
+  automatic,
+  solid,     ///< a box of threads, each of which loads all that it needs
+  streamed,  ///< a plane of threads that moves along the first axis, with that plane in shared memory
+};
+
+/// What is 0 or empty is left to a model, or to the autotuner.
+struct DeviceSchedule {
+  Blocking blocking = Blocking::automatic;
+  std::vector<int> threads{};  ///< of a block, along each axis
+  int lanes = 0;               ///< points of a row that a thread loads and computes together: 1, 2, or 4 floats
+  int chunk = 0;               ///< planes that a streamed block goes through
+  bool operator==(const DeviceSchedule&) const = default;
+};
+
 /// The order in which an operator visits points. What is 0, empty or not given is left to a model, or to the autotuner.
 struct Schedule {
   int time_tile = 0;               ///< steps that a block is taken through before the next
@@ -32,6 +48,7 @@ struct Schedule {
   std::optional<bool> prefetch{};  ///< whether to ask for the next rows' inputs
   int row_piece = 0;  ///< points of each row that are computed before the next row, so that rows share the first cache
   Balance balance = Balance::automatic;
+  DeviceSchedule device{};  ///< which takes the place of the others on a device
 };
 
 struct OperatorOptions {

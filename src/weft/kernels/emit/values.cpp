@@ -30,8 +30,8 @@ Value in_precision(ScalarType real, Op op, const std::vector<Value>& operands, b
 }  // namespace
 
 std::string scalar_prelude(const char* maths_prefix) {
-  std::string text = R"(INLINE double smin(double a, double b) { return a < b || a != a ? a : b; }
-INLINE double smax(double a, double b) { return a > b || a != a ? a : b; }
+  std::string text = R"(#define smin(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
+#define smax(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
 )";
   for (int op = static_cast<int>(Op::power); op < static_cast<int>(Op::min); ++op)
     text += fmt::format("#define s{0} {1}{0}\n", spelling(static_cast<Op>(op)), maths_prefix);
@@ -53,11 +53,11 @@ std::string converted(const Value& value, ScalarType type, bool varies) {
   return type == boolean ? fmt::format("((vmask){{0}} - {})", scalar) : fmt::format("({} - ({}){{0}})", scalar, target);
 }
 
-std::string applied(Op op, const std::vector<Value>& operands, ScalarType type, ScalarType vector_real) {
+std::string applied(Op op, const std::vector<Value>& operands, ScalarType type, ScalarType real) {
   const bool varies = std::ranges::any_of(operands, &Value::varies);
   if (op == Op::convert) return converted(operands[0], type, varies);
   if (op > Op::negate) {
-    return converted(in_precision(varies ? vector_real : ScalarType::float64, op, operands, varies), type, varies);
+    return converted(in_precision(real, op, operands, varies), type, varies);
   }
   // The compiler spreads a scalar operand of arithmetic by itself.
   const auto x = [&](int position) { return converted(operands[position], type, operands[position].varies); };

@@ -66,6 +66,20 @@ std::vector<Node> shifted(std::span<const Node> roots, const Shift& by, std::spa
   });
 }
 
+Sweep without_temporaries(const Sweep& sweep, std::span<const GridArray> arrays) {
+  std::map<std::int64_t, Node> temporaries;
+  const auto recomputed = [&](const Node& load) -> std::optional<Node> {
+    const auto temporary = temporaries.find(load->number);
+    if (temporary == temporaries.end()) return std::nullopt;
+    return shifted({&temporary->second, 1}, shift_of(load), arrays)[0];
+  };
+  for (const auto& [array, value] : sweep.temporaries)
+    temporaries.emplace(array, replace_loads({&value, 1}, recomputed)[0]);
+  Sweep plain{sweep.stores, {}, sweep.scatters};
+  plain.set_values(replace_loads(values_of(sweep.stores), recomputed));
+  return plain;
+}
+
 Footprints footprints(std::span<const Node> roots) {
   Footprints result;
   for (const Node& node : post_order(roots)) {
@@ -132,6 +146,20 @@ NodeMap<Variation> variations(std::span<const Node> roots, std::span<const GridA
     result.emplace(node, own);
   }
   return result;
+}
+
+std::vector<double> evaluate_uniforms(std::span<const Node> roots, std::span<const double> numbers) {
+  NodeMap<double> values;
+  for (const Node& node : post_order(roots)) {
+    std::array<double, 3> operands{};
+    for (std::size_t k = 0; const Node& operand : node->operands) operands[k++] = values.at(operand);
+    values.emplace(node, node->op == Op::literal ? node->value
+                         : node->op == Op::load  ? numbers[node->number]
+                                                : evaluate(node->op, std::span(operands).first(node->operands.size())));
+  }
+  std::vector<double> results(roots.size());
+  std::ranges::transform(roots, results.begin(), [&](const Node& root) { return values.at(root); });
+  return results;
 }
 
 std::int64_t flops_per_point(std::span<const Node> roots, std::span<const GridArray> arrays) {

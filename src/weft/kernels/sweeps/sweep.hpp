@@ -27,6 +27,10 @@ struct GridArray {
   int packed_bits = 0;     ///< 8 or 16 if it holds unsigned integers
 };
 
+inline std::size_t value_bytes(const GridArray& array, ScalarType real) {
+  return array.packed_bits != 0 ? array.packed_bits / 8 : byte_size(real);
+}
+
 struct Assignment {
   int array;
   Node value;
@@ -69,6 +73,9 @@ std::vector<Node> shifted(std::span<const Node> roots, const Shift& by, std::spa
 std::vector<Node> replace_loads(std::span<const Node> roots,
                                 const std::function<std::optional<Node>(const Node&)>& replacement);
 
+/// The same stores, with each temporary computed wherever it is read.
+Sweep without_temporaries(const Sweep& sweep, std::span<const GridArray> arrays);
+
 /// For each array that is read, the neighbours that are.
 using Footprints = std::map<int, std::set<Shift>>;
 Footprints footprints(std::span<const Node> roots);
@@ -91,6 +98,9 @@ struct Variation {
   Shift centre() const;
 };
 NodeMap<Variation> variations(std::span<const Node> roots, std::span<const GridArray> arrays);
+
+/// The values of expressions that load only from arrays without axes, which hold these numbers.
+std::vector<double> evaluate_uniforms(std::span<const Node> roots, std::span<const double> numbers);
 
 /// Operations at each point in each step, without those that are the same at all points.
 std::int64_t flops_per_point(std::span<const Node> roots, std::span<const GridArray> arrays);

@@ -37,10 +37,6 @@ Level::Level(const GridState& grid, const std::string& name, const std::optional
                                             ScalarType::float64, chunk_bytes / sizeof(double), name);
 }
 
-std::byte* Level::address(const Shift& point) const {
-  return storage_->data() + (layout_.offset(point) - first_) * static_cast<std::int64_t>(value_bytes_);
-}
-
 template <class Action>
 void Level::for_each_typed_row(const Box& box, const Action& action) const {
   for_each_row(box, [&](const Shift& start, std::size_t count) {

@@ -20,9 +20,17 @@ class Level {
   const kernels::ArrayLayout& layout() const { return layout_; }
   std::size_t value_bytes() const { return value_bytes_; }
   std::uint64_t serial() const { return storage_->set()->serial(); }
+  const std::optional<Codes>& codes() const { return codes_; }
 
-  /// Where the value of a point is, or would be if this rank had it.
-  std::byte* address(const Shift& point) const;
+  /// Where in the storage position 0 is, in values, and a point, in bytes; or where they would be if this rank had
+  /// them.
+  std::int64_t origin() const { return -first_; }
+  std::int64_t byte_offset(const Shift& point) const {
+    return (layout_.offset(point) - first_) * static_cast<std::int64_t>(value_bytes_);
+  }
+
+  /// On the host, to which the values come back if they are on a device.
+  std::byte* address(const Shift& point) const { return storage_->data() + byte_offset(point); }
 
   /// Values in a box, in row-major order. Writing returns false if one of them cannot be packed.
   void read(const Box& box, std::span<double> values) const;

@@ -13,6 +13,11 @@ struct Series {
   op2::Dat<double> values;  ///< with shape (steps, points)
 
   int steps() const { return values.set().size(); }
+
+  /// Those of a step, on the host. It does not pass the storage's gate.
+  double* values_at(int step) const {
+    return values.storage()->data<double>() + static_cast<std::size_t>(step) * coordinates.size();
+  }
 };
 
 }  // namespace weft::stencils

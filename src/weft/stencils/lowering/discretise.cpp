@@ -114,6 +114,10 @@ bool Program::has_time() const {
          std::ranges::any_of(stages, [](const Stage& stage) { return stage.series != nullptr; });
 }
 
+bool Program::is_bulk(const Stage& stage) const {
+  return !stage.series && stage.region.volume() * 8 >= grid.state().box.volume() && stage.steps == Stage::all_steps;
+}
+
 Program discretise(const std::vector<Eq>& equations) {
   std::optional<Grid> grid;
   for (const Eq& equation : equations) grid = common_grid(grid, equation.lhs.grid());

@@ -75,6 +75,8 @@ struct Program {
   std::int64_t flops = 0;
 
   bool has_time() const;
+  /// Whether a stage is a sweep over a good part of the grid in every step, unlike a boundary's.
+  bool is_bulk(const Stage& stage) const;
   bool uses(Symbol::Kind kind) const;
 };
 

@@ -1,60 +1,53 @@
 #pragma once
 
-#include <weft/kernels/jit/library.hpp>
-#include <weft/stencils/lowering/program.hpp>
+#include <weft/stencils/running/plan.hpp>
 
 namespace weft::stencils {
 
-/// A program compiled for the grid's present halo.
+class Runner;
+struct Steps;
+
+/// A program compiled for the grid's present halo, and for the host or a device.
 class Executable {
  public:
-  /// Collective.
-  Executable(std::shared_ptr<const Program> program, Temporaries temporaries, const kernels::Unrolling& unrolling);
+  /// For the present device. Collective.
+  static std::shared_ptr<const Executable> make(const std::shared_ptr<const Program>& program, Temporaries temporaries,
+                                                const Plan& plan);
+  virtual ~Executable() = default;
 
   const Program& program() const { return *program_; }
   const Shift& halo() const { return halo_; }
-  const kernels::Unrolling& unrolling() const { return unrolling_; }
   const std::string& source() const { return source_; }
 
+  /// Null for the host.
+  gpu::Device* device() const { return device_; }
+
+  /// Whether a plan needs no other code.
+  bool serves(const Plan& plan) const { return plan.unrolling == unrolling_ && plan.shape == shape_; }
+
   /// For each field and grid temporary that a stage reads, how far from the point.
-  const std::map<int, Shift>& reach(std::size_t stage) const { return stages_[stage].reach; }
+  const std::map<int, Shift>& reach(std::size_t stage) const { return reaches_[stage]; }
 
-  /// What each thread must bring, aligned to 64.
-  std::size_t scratch_bytes() const { return scratch_bytes_; }
+  /// Brings what some steps need to where the code runs.
+  virtual std::unique_ptr<Runner> runner(Steps& steps) const = 0;
 
-  /// These put the box, and a stage its temporaries, into `pointers`.
-  void run_stage(std::size_t stage, const Box& box, std::span<void*> pointers, std::byte* scratch) const;
-  void run_invariant(std::size_t invariant, const Box& box, std::span<void*> pointers) const;
+ protected:
+  Executable(std::shared_ptr<const Program> program, const Plan& plan, gpu::Device* device);
 
- private:
-  struct Temporary {
-    int array;
-    std::vector<Box> uses;
-    Box hull;
-    std::size_t start;  // in the scratch memory
-    kernels::RangeFunction function = nullptr;
-  };
-  struct CompiledStage {
-    std::map<int, Shift> reach;
-    std::vector<Temporary> temporaries;
-    kernels::RangeFunction function = nullptr;
-  };
-
-  void lay_out();
-  std::string emit() const;
-  void run_block(const CompiledStage& stage, const Box& block, std::span<void*> pointers, std::byte* scratch) const;
+  static std::string stage_name(std::size_t stage) { return "stage" + std::to_string(stage); }
+  static std::string array_name(int array) { return "array" + std::to_string(array); }
+  kernels::CornerKernel corner_kernel(const Stage& stage) const;
 
   std::shared_ptr<const Program> program_;
   kernels::Unrolling unrolling_;
-  Shift halo_;
-  bool rotates_;
-  Shift largest_block_{};  // that temporaries have room for; if they rotate, the planes computed at a time
+  kernels::ThreadShape shape_;
   kernels::SweepArrays arrays_;
-  std::vector<CompiledStage> stages_;
-  std::vector<kernels::RangeFunction> invariants_;
-  std::size_t scratch_bytes_ = 0;
   std::string source_;
-  std::optional<kernels::Library> library_;
+
+ private:
+  gpu::Device* device_;
+  Shift halo_;
+  std::vector<std::map<int, Shift>> reaches_;
 };
 
 }  // namespace weft::stencils

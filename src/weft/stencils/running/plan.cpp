@@ -3,6 +3,8 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/threads.hpp>
+#include <weft/op2/offload/current_device.hpp>
+#include <weft/stencils/running/device_plan.hpp>
 
 #include <cmath>
 
@@ -19,7 +21,6 @@ constexpr int deepest_skew = 32, dynamic_flops = 10, least_points_per_thread = 1
 struct Demand {
   explicit Demand(const Program& program) : flops(program.flops) {
     std::map<int, double> sizes;
-    const auto real_bytes = static_cast<double>(byte_size(program.grid.state().real));
     for (const Stage& stage : program.stages) {
       if (stage.series || stage.steps != Stage::all_steps) continue;
       Shift own{};
@@ -29,7 +30,7 @@ struct Demand {
         const kernels::GridArray& array = program.arrays[number];
         if (array.axes != kernels::all_axes || program.arguments[number].kind == Argument::Kind::block_temporary)
           continue;
-        sizes[number] = array.packed_bits != 0 ? array.packed_bits / 8.0 : real_bytes;
+        sizes[number] = static_cast<double>(value_bytes(array, program.grid.state().real));
         if (!array.is_steady) own = kernels::larger(own, kernels::hull_of(shifts).reach());
       }
       reach = kernels::plus(reach, own);
@@ -149,6 +150,7 @@ void cut_rows(Plan& plan, const Demand& demand, const GridState& grid) {
 }  // namespace
 
 void check(const Schedule& schedule, const GridState& grid) {
+  check(schedule.device, grid);
   if (schedule.time_tile < 0 || schedule.time_tile > max_depth)
     fail("time_tile is from 1 to {}, not {}", max_depth, schedule.time_tile);
   if (schedule.strip < 0 || schedule.strip > max_block) fail("a strip cannot have {} blocks", schedule.strip);
@@ -165,6 +167,7 @@ void check(const Schedule& schedule, const GridState& grid) {
 }
 
 Plan overridden(Plan plan, const Schedule& schedule, const GridState& grid) {
+  if (plan.is_for_device()) return overridden(plan, schedule.device, grid);
   Tiling& tiling = plan.tiling;
   if (schedule.time_tile != 0) tiling.depth = schedule.time_tile;
   if (schedule.strip != 0) tiling.strip = schedule.strip;
@@ -182,6 +185,7 @@ Plan overridden(Plan plan, const Schedule& schedule, const GridState& grid) {
 }
 
 Schedule schedule_of(const Plan& plan, const GridState& grid) {
+  if (plan.is_for_device()) return {.time_tile = plan.tiling.depth, .device = device_schedule_of(plan, grid)};
   return {plan.tiling.depth,       grid.outer(plan.tiling.block),
           plan.tiling.strip,       grid.outer(plan.unrolling.copies),
           plan.unrolling.shuffles, plan.unrolling.prefetch,
@@ -189,10 +193,17 @@ Schedule schedule_of(const Plan& plan, const GridState& grid) {
 }
 
 Resources common_resources() {
+  if (const gpu::Device* device = op2::current_device())
+    return {.block_threads = world().min(device->limits().threads),
+            .shared_bytes = world().min(device->limits().shared_bytes)};
   return {world().min(threading().threads), world().min(kernels::vector_registers(kernels::host_target()))};
 }
 
-Plan modelled_plan(const Program& program, const Schedule& schedule, Optimisation level, const Resources& resources) {
+Plan modelled_plan(const Program& program, const OperatorOptions& options, Optimisation level,
+                   const Resources& resources) {
+  if (resources.block_threads > 0)
+    return modelled_device_plan(program, options, level, {resources.block_threads, resources.shared_bytes});
+  const Schedule& schedule = options.schedule;
   const GridState& grid = program.grid.state();
   const Demand demand(program);
   Plan plan{{.block = grid.box.hi, .is_dynamic = program.flops >= dynamic_flops, .threads = resources.threads}, {}};

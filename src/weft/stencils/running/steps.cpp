@@ -10,20 +10,6 @@
 namespace weft::stencils {
 namespace {
 
-namespace pointer = kernels::sweep_pointer;
-
-/// One stage in one time step.
-struct Instance {
-  std::size_t stage;
-  int step;
-  std::vector<void*> pointers;
-  std::vector<std::pair<const Level*, Shift>> reads{};  // of levels that change, with their reach
-  std::vector<const Level*> writes{};
-  std::vector<double> samples{};
-  Box box{};
-  Shift lag{};
-};
-
 LoopTiming timing_of(const Steps& steps) {
   if (!op2::is_timing() || steps.is_trial) return {};
   const Program& program = steps.executable->program();
@@ -59,84 +45,48 @@ class Stepper {
         executable_(*steps.executable),
         program_(executable_.program()),
         grid_(program_.grid.state()),
-        workspace_(*steps.workspace),
         timer_(timing_of(steps)),
-        exchange_(grid_),
-        threads_(steps.tiling.threads) {
-    for (Thread& thread : threads_) thread.scratch = Buffer(executable_.scratch_bytes());
-  }
+        runner_(executable_.runner(steps)),
+        exchange_(grid_, executable_.device()) {}
 
   void run() {
     exchange_steady_halos();
-    workspace_.lift(executable_, steps_.inputs, steps_.tiling);
-    steady_pointers_ = workspace_.steady_pointers(program_, steps_.inputs);
-    std::ranges::fill(workspace_.faults, 0);
-    if (steps_.compute_box) start_compute_box();
+    steps_.workspace->lift(program_, steps_.inputs, *runner_);
+    if (steps_.compute_box) compute_box_.emplace(steps_, *runner_);
     // Groups of equal depth make better use of the cache than full ones and a remainder.
     for (int done = 0, groups = (steps_.count - 1) / steps_.tiling.depth + 1; groups > 0; --groups) {
       const int depth = (steps_.count - done - 1) / groups + 1;
       run_group(done, depth);
       done += depth;
     }
+    const std::vector<int> faults = runner_->finish();
     if (steps_.is_trial) return;
-    for (const Thread& thread : threads_) *steps_.points_computed += thread.points;
+    *steps_.points_computed += points_;
     sum_records();
-    report_faults();
+    report(faults);
   }
 
  private:
-  struct alignas(64) Thread {
-    Buffer scratch;
-    std::vector<void*> pointers;
-    std::int64_t points = 0;
-  };
-
-  int time_index(int step) const { return steps_.first + program_.direction * step; }
-
-  const Level* level_of(int array, int step) const {
-    const Argument& argument = program_.arguments[array];
-    if (argument.field < 0) return workspace_.level(array);
-    const std::vector<Level>& ring = steps_.inputs.rings[argument.field];
-    const auto size = static_cast<int>(ring.size());
-    return &ring[(argument.age + size - (program_.fields[argument.field].advances ? step % size : 0)) % size];
-  }
-
-  static double* values_at(const Series& series, int time_index) {
-    return series.values.storage()->data<double>() + static_cast<std::size_t>(time_index) * series.coordinates.size();
-  }
-
   void exchange_steady_halos() {
     if (world().size() == 1) return;
     for (int array = 0; array < std::ssize(program_.arguments); ++array) {
       const Argument& argument = program_.arguments[array];
       if (argument.field >= 0 && program_.arrays[array].is_steady && argument.reach[grid_.split_axis()] > 0) {
-        exchange_.start(*level_of(array, 0), argument.reach[grid_.split_axis()]);
+        exchange_.start(*steps_.level(array, 0), argument.reach[grid_.split_axis()]);
       }
     }
     timer_.communicating([&] { exchange_.finish(); });
   }
 
-  Instance instance_of(std::size_t number, int step, double* time) const {
+  Instance instance_of(std::size_t number, int step) const {
     const Stage& stage = program_.stages[number];
-    Instance instance{number, step, steady_pointers_};
-    for (int array = 0; array < std::ssize(program_.arguments); ++array) {
-      const Argument& argument = program_.arguments[array];
-      void*& target = instance.pointers[pointer::first_array + array];
-      if (argument.field >= 0) target = level_of(array, step)->address({});
-      if (argument.is(Symbol::Kind::time)) target = time;
-      if (argument.is(Symbol::Kind::series) && stage.series)
-        target = values_at(*argument.symbol->series, time_index(step));
-    }
+    Instance instance{number, step};
     for (const auto& [array, reach] : executable_.reach(number)) {
-      if (!program_.arrays[array].is_steady) instance.reads.emplace_back(level_of(array, step), reach);
+      if (!program_.arrays[array].is_steady) instance.reads.emplace_back(steps_.level(array, step), reach);
     }
     for (const kernels::Assignment& store : stage.sweep.stores) {
-      if (store.array >= 0) instance.writes.push_back(level_of(store.array, step));
+      if (store.array >= 0) instance.writes.push_back(steps_.level(store.array, step));
     }
-    instance.samples.resize(stage.samples() ? stage.corners.corners.size() : 0);
-    instance.pointers[pointer::samples] = instance.samples.data();
-    instance.pointers[pointer::rows] = const_cast<std::int32_t*>(stage.corners.rows.data());
-    instance.pointers[pointer::corners] = const_cast<kernels::Corner*>(stage.corners.corners.data());
     instance.box = stage.region.hull() & grid_.share(world().rank());
     return instance;
   }
@@ -164,24 +114,18 @@ class Stepper {
   static Shift in_vectors(const Shift& reach) { return {reach[0], reach[1], in_whole_vectors(reach[2])}; }
 
   void run_group(int first, int depth) {
-    std::vector<double> times(depth);
     std::vector<Instance> instances;
     for (int step = first; step < first + depth; ++step) {
-      times[step - first] = time_index(step) * steps_.inputs.dt;
       for (std::size_t k = 0; k < program_.stages.size(); ++k) {
         const Stage& stage = program_.stages[k];
-        if (step < stage.steps && !(stage.series && steps_.is_trial))
-          instances.push_back(instance_of(k, step, &times[step - first]));
+        if (step < stage.steps && !(stage.series && steps_.is_trial)) instances.push_back(instance_of(k, step));
       }
     }
     if (instances.empty()) return;
     set_lags(instances);
-    Box reached = active_;
-    for (Instance& instance : instances) {
-      if (!steps_.compute_box || program_.stages[instance.stage].series) continue;
-      instance.box = instance.box & active_.grown(instance.lag);
-      reached = reached | active_.grown(instance.lag);
-    }
+    if (compute_box_) compute_box_->confine(instances);
+    count_points(instances);
+    runner_->start_group(instances);
 
     // Whatever needs no other rank's values runs as one wavefront. The rest follows stage by stage.
     start_exchange(instances[0]);
@@ -189,25 +133,21 @@ class Stepper {
     fronts.reserve(instances.size());
     for (const Instance& instance : instances)
       fronts.push_back({core(instance.box, instance.lag[grid_.split_axis()]), instance.lag});
-    run_wavefront(fronts, steps_.tiling,
-                  [&](std::size_t k, const Box& part, int thread) { visit(instances[k], part, thread); });
+    runner_->run(fronts, 0);
     for (std::size_t k = 0; world().size() > 1 && k < instances.size(); ++k) {
       if (k > 0) start_exchange(instances[k]);
-      run_border(instances[k]);
+      run_border(instances[k], k);
     }
-    for (const Instance& instance : instances) record(instance);
-    if (steps_.compute_box) grow_compute_box(reached);
+    runner_->end_group();
+    if (!compute_box_) return;
+    compute_box_->grow();
+    current_widths_.clear();
   }
 
-  void visit(const Instance& instance, const Box& box, int number) {
-    Thread& thread = threads_[number];
-    thread.pointers = instance.pointers;
-    const Stage& stage = program_.stages[instance.stage];
-    for (const Box& region : stage.region) {
-      const Box part = region & box;
-      if (part.empty()) continue;
-      executable_.run_stage(instance.stage, part, thread.pointers, thread.scratch.data());
-      thread.points += stage.series ? 0 : part.volume();
+  void count_points(const std::vector<Instance>& instances) {
+    for (const Instance& instance : instances) {
+      const Stage& stage = program_.stages[instance.stage];
+      for (const Box& region : stage.region) points_ += stage.series ? 0 : (region & instance.box).volume();
     }
   }
 
@@ -228,7 +168,7 @@ class Stepper {
     }
   }
 
-  void run_border(const Instance& instance) {
+  void run_border(const Instance& instance, std::size_t number) {
     int width = 0;
     for (const auto& [level, reach] : instance.reads) width = std::max(width, reach[grid_.split_axis()]);
     const auto run_between = [&](int near, int far) {
@@ -236,8 +176,7 @@ class Stepper {
       parts.remove(core(instance.box, far));
       for (const Box& box : parts) {
         const Front front{box};
-        run_wavefront({&front, 1}, steps_.tiling,
-                      [&](std::size_t, const Box& part, int thread) { visit(instance, part, thread); });
+        runner_->run({&front, 1}, number);
       }
     };
     run_between(width, instance.lag[grid_.split_axis()]);
@@ -246,32 +185,21 @@ class Stepper {
     for (const Level* level : instance.writes) current_widths_[level] = 0;
   }
 
-  // The corners of a point are added up here, in one order, whichever threads have computed them.
-  void record(const Instance& instance) const {
-    const Stage& stage = program_.stages[instance.stage];
-    if (!stage.samples()) return;
-    double* values = values_at(*stage.series, time_index(instance.step));
-    std::fill_n(values, stage.series->coordinates.size(), 0.0);
-    for (std::size_t k = 0; k < instance.samples.size(); ++k)
-      values[stage.corners.corners[k].point] += instance.samples[k];
-  }
-
   void sum_records() const {
     for (const Stage& stage : program_.stages) {
       if (world().size() == 1 || !stage.samples()) continue;
       const auto points = static_cast<int>(stage.series->coordinates.size());
-      const int earliest = std::min(time_index(0), time_index(steps_.count - 1)),
-                most = std::max(1, (1 << 24) / points);
+      const int most = std::max(1, (1 << 24) / points);
       for (int done = 0; done < steps_.count; done += most) {
-        MPI_Allreduce(MPI_IN_PLACE, values_at(*stage.series, earliest + done),
+        MPI_Allreduce(MPI_IN_PLACE, stage.series->values_at(steps_.earliest() + done),
                       std::min(most, steps_.count - done) * points, MPI_DOUBLE, MPI_SUM, world().handle());
       }
     }
   }
 
-  void report_faults() const {
+  void report(const std::vector<int>& faults) const {
     for (std::size_t array = 0; array < program_.arrays.size(); ++array) {
-      if (program_.arrays[array].packed_bits == 0 || !world().any(workspace_.faults[array] != 0)) continue;
+      if (program_.arrays[array].packed_bits == 0 || !world().any(faults[array] != 0)) continue;
       const Field& field = *program_.fields[program_.arguments[array].field].field;
       for (std::size_t k = 0; k < program_.fields.size(); ++k) {
         if (!program_.fields[k].is_written) continue;
@@ -282,51 +210,42 @@ class Stepper {
     }
   }
 
-  // The grid's own halo may have grown since these steps were queued.
-  Box held_points() const { return grid_.box.grown(executable_.halo()) & grid_.share(world().rank()); }
-
-  void start_compute_box() {
-    // What earlier runs have left in spare levels and temporaries is no part of the wave.
-    for (std::size_t k = 0; k < program_.fields.size(); ++k) {
-      if (program_.fields[k].needs_spare) steps_.inputs.rings[k].back().clear(held_points());
-    }
-    for (int array = 0; array < std::ssize(program_.arguments); ++array) {
-      if (program_.arguments[array].kind == Argument::Kind::grid_temporary)
-        workspace_.level(array)->clear(held_points());
-    }
-    for (const Stage& stage : program_.stages) {
-      if (stage.series && !stage.samples()) active_ = active_ | stage.region.hull();
-    }
-    grow_compute_box(held_points());
-  }
-
-  void grow_compute_box(const Box& searched) {
-    std::vector<const Level*> levels;
-    for (std::size_t k = 0; k < program_.fields.size(); ++k) {
-      if (!program_.fields[k].is_written) continue;
-      for (const Level& level : steps_.inputs.rings[k]) levels.push_back(&level);
-    }
-    for (int array = 0; array < std::ssize(program_.arguments); ++array) {
-      if (program_.arguments[array].kind == Argument::Kind::grid_temporary) levels.push_back(workspace_.level(array));
-    }
-    active_ = grown_compute_box(active_, searched & held_points(), levels, *steps_.compute_box);
-    current_widths_.clear();
-  }
-
   Steps& steps_;
   const Executable& executable_;
   const Program& program_;
   const GridState& grid_;
-  Workspace& workspace_;
   op2::Timer timer_;
+  std::unique_ptr<Runner> runner_;
   HaloExchange exchange_;
-  std::vector<Thread> threads_;
-  std::vector<void*> steady_pointers_;
+  std::optional<ComputeBox> compute_box_;
   std::map<const Level*, int> current_widths_;  // of halos
-  Box active_;
+  std::int64_t points_ = 0;
 };
 
 }  // namespace
+
+const Level* Steps::level(int array, int step) const {
+  const Program& program = executable->program();
+  const Argument& argument = program.arguments[array];
+  if (argument.field < 0) return workspace->level(array);
+  const std::vector<Level>& ring = inputs.rings[argument.field];
+  const auto size = static_cast<int>(ring.size());
+  return &ring[(argument.age + size - (program.fields[argument.field].advances ? step % size : 0)) % size];
+}
+
+std::vector<op2::Arg> Steps::arguments() const {
+  using op2::Access;
+  const Program& program = executable->program();
+  std::vector<op2::Arg> args;
+  for (std::size_t k = 0; k < program.fields.size(); ++k) {
+    for (const Level& level : inputs.rings[k])
+      args.push_back({program.fields[k].is_written ? Access::rw : Access::read, level.storage()});
+  }
+  for (const Stage& stage : program.stages) {
+    if (stage.series) args.push_back({stage.samples() ? Access::rw : Access::read, stage.series->values.storage()});
+  }
+  return args;
+}
 
 void Steps::run() { Stepper(*this).run(); }
 

@@ -1,8 +1,10 @@
 #include <weft/stencils/running/tuner.hpp>
 
 #include <weft/base/communicator.hpp>
+#include <weft/gpu/device.hpp>
 #include <weft/kernels/jit/compiler.hpp>
 #include <weft/kernels/jit/disk_cache.hpp>
+#include <weft/stencils/running/device_plan.hpp>
 
 #include <fmt/format.h>
 
@@ -19,21 +21,26 @@ constexpr double least_gain = 0.02;  // which timing noise seldom fakes twice
 std::int64_t trials_so_far = 0;
 
 // What the tuner varies, in the order in which it does.
-std::array<int*, 9> knobs_of(Plan& plan) {
-  auto& [tiling, unrolling] = plan;
+std::vector<int*> knobs_of(Plan& plan) {
+  auto& [tiling, unrolling, shape] = plan;
+  if (plan.is_for_device())
+    return {&tiling.block[0], &shape.threads[1], &shape.threads[2], &shape.threads[0], &shape.lanes};
   return {&unrolling.copies[0], &unrolling.copies[1], &unrolling.copies[2], &tiling.depth,   &tiling.block[1],
           &tiling.block[0],     &tiling.strip,        &tiling.block[2],     &unrolling.piece};
 }
 
 std::string text_of(Plan plan) {
-  std::string text = fmt::format("{:d} {:d}", plan.unrolling.shuffles, plan.unrolling.prefetch);
+  std::string text =
+      fmt::format("{:d} {:d} {}", plan.unrolling.shuffles, plan.unrolling.prefetch, static_cast<int>(plan.shape.kind));
   for (const int* knob : knobs_of(plan)) text += fmt::format(" {}", *knob);
   return text;
 }
 
 Plan plan_of(const std::string& text, Plan plan) {
   std::istringstream numbers(text);
-  numbers >> plan.unrolling.shuffles >> plan.unrolling.prefetch;
+  int kind = 0;
+  numbers >> plan.unrolling.shuffles >> plan.unrolling.prefetch >> kind;
+  plan.shape.kind = static_cast<kernels::ThreadShape::Kind>(kind);
   for (int* knob : knobs_of(plan)) numbers >> *knob;
   return plan;
 }
@@ -49,11 +56,13 @@ std::string processor_name() {
 
 class Tuner {
  public:
-  Tuner(const Plan& start, Steps steps, std::shared_ptr<const Program> program, const OperatorOptions& options)
+  Tuner(const Plan& start, Steps steps, std::shared_ptr<const Program> program, const OperatorOptions& options,
+        const Resources& resources)
       : steps_(std::move(steps)),
         program_(std::move(program)),
         grid_(program_->grid.state()),
         options_(options),
+        resources_(resources),
         best_(start),
         executables_{steps_.executable} {
     steps_.is_trial = true;
@@ -79,18 +88,38 @@ class Tuner {
       for (std::size_t knob = 0; knob < knobs_of(best_).size(); ++knob) {
         if (!keep_turning(knob, true)) keep_turning(knob, false);
       }
-      Plan other = best_;
-      other.unrolling.shuffles = !other.unrolling.shuffles;
-      improves(other);
-      other = best_;
-      other.unrolling.prefetch = !other.unrolling.prefetch && grid_.dimension() == 3;
-      improves(other);
+      best_.is_for_device() ? try_other_blocks() : try_switches();
       has_gained = best_ != before;
     }
     return best_;
   }
 
  private:
+  void try_switches() {
+    Plan other = best_;
+    other.unrolling.shuffles = !other.unrolling.shuffles;
+    improves(other);
+    other = best_;
+    other.unrolling.prefetch = !other.unrolling.prefetch && grid_.dimension() == 3;
+    improves(other);
+  }
+
+  // As many threads in another shape, and the model's choice for the other blocking.
+  void try_other_blocks() {
+    for (const int wider : {1, 2}) {
+      Plan other = best_;
+      other.shape.threads[wider] *= 2;
+      other.shape.threads[3 - wider] /= 2;
+      improves(other);
+    }
+    if (options_.schedule.device.blocking != Blocking::automatic) return;
+    OperatorOptions options = options_;
+    options.schedule.device.blocking = streams(best_) ? Blocking::solid : Blocking::streamed;
+    improves(modelled_plan(*program_, options, Optimisation::advanced, resources_));
+  }
+
+  static bool streams(const Plan& plan) { return plan.shape.kind == kernels::ThreadShape::Kind::streamed; }
+
   bool keep_turning(std::size_t knob, bool up) {
     for (bool has_gained = false;; has_gained = true) {
       Plan plan = best_;
@@ -107,8 +136,24 @@ class Tuner {
     }
   }
 
+  bool suits_device(const Plan& plan) const {
+    constexpr int warp = 32;
+    const kernels::ThreadShape& shape = plan.shape;
+    const int chunk = plan.tiling.block[0], best_chunk = best_.tiling.block[0];
+    const Shift cells{grid_.box.hi[0], grid_.box.hi[1], (grid_.box.hi[2] - 1) / std::max(shape.lanes, 1) + 1};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (shape.threads[axis] > best_.shape.threads[axis] && shape.threads[axis] >= 2 * cells[axis]) return false;
+    }
+    if (streams(plan) ? shape.threads[0] > 1 || chunk < 1 || (chunk > best_chunk && best_chunk >= cells[0])
+                      : shape == best_.shape)
+      return false;
+    return shape.lanes >= 1 && shape.lanes <= most_lanes(grid_) && shape.size() <= resources_.block_threads &&
+           shape.size() >= std::min(warp, best_.shape.size());
+  }
+
   bool is_sensible(const Plan& plan) const {
-    const auto& [tiling, unrolling] = plan;
+    if (plan.is_for_device()) return suits_device(plan);
+    const auto& [tiling, unrolling, shape] = plan;
     for (int axis = 0; axis < 3; ++axis) {
       const int length = grid_.box.hi[axis];
       if (tiling.block[axis] < unrolling.copies[axis] || unrolling.copies[axis] < 1 || unrolling.copies[axis] > length)
@@ -139,14 +184,17 @@ class Tuner {
 
   double seconds_per_step(const Plan& plan) {
     ++trials_so_far;
-    const auto known = std::ranges::find(executables_, plan.unrolling, &Executable::unrolling);
+    const auto known = std::ranges::find_if(executables_, [&](const auto& one) { return one->serves(plan); });
+    const bool is_new = known == executables_.end();
     steps_.executable =
-        known != executables_.end()
-            ? *known
-            : executables_.emplace_back(std::make_shared<Executable>(program_, options_.temporaries, plan.unrolling));
+        is_new ? executables_.emplace_back(Executable::make(program_, options_.temporaries, plan)) : *known;
     steps_.tiling = plan.tiling;
+    // A driver may finish compiling at the first launch.
+    steps_.count = 1;
+    if (is_new && plan.is_for_device()) steps_.run();
     // Small grids need many steps to be timed at all.
-    const auto groups = std::clamp<std::int64_t>(50'000'000 / (grid_.box.volume() * plan.tiling.depth), 1, 8);
+    const std::int64_t points = plan.is_for_device() ? 1'000'000'000 : 50'000'000;
+    const auto groups = std::clamp<std::int64_t>(points / (grid_.box.volume() * plan.tiling.depth), 1, 8);
     steps_.count = plan.tiling.depth * static_cast<int>(groups);
     world().barrier();
     const auto start = std::chrono::steady_clock::now();
@@ -158,6 +206,7 @@ class Tuner {
   std::shared_ptr<const Program> program_;
   const GridState& grid_;
   const OperatorOptions& options_;
+  Resources resources_;
   Plan best_;
   double least_ = 0;
   std::vector<Plan> tried_;
@@ -167,24 +216,28 @@ class Tuner {
 }  // namespace
 
 Plan tuned_plan(const Plan& modelled, const Steps& steps, const std::shared_ptr<const Program>& program,
-                const OperatorOptions& options) {
+                const OperatorOptions& options, const Resources& resources) {
+  const gpu::Device* device = steps.executable->device();
+  const Plan blank{.shape = {modelled.shape.kind, {}, 0}};
   const GridState& grid = program->grid.state();
   // What the schedule fixes shows as the numbers that it changes in a blank plan.
   const std::string problem = fmt::format(
-      "{} {} {} {} {} {} {}\n{}", processor_name(), fmt::join(grid.box.hi, " "), world().size(),
-      modelled.tiling.threads, text_of(modelled), text_of(overridden({}, options.schedule, grid)),
+      "{} {} {} {} {} {} {} {}\n{}", device != nullptr ? device->name() : processor_name(),
+      static_cast<int>(options.schedule.device.blocking), fmt::join(grid.box.hi, " "), world().size(),
+      modelled.tiling.threads, text_of(modelled), text_of(overridden(blank, options.schedule, grid)),
       options.schedule.shuffles.has_value() + 2 * options.schedule.prefetch.has_value(), steps.executable->source());
   std::optional<kernels::CacheEntry> entry;
   std::string text;
   world().fail_together([&] {
     if (world().rank() != 0) return;
-    entry.emplace(kernels::compiler_command(kernels::host_target()), problem, ".schedule");
+    entry.emplace(device != nullptr ? std::vector<std::string>() : kernels::compiler_command(kernels::host_target()),
+                  problem, ".schedule");
     text = entry->read().value_or("");
   });
   world().broadcast(text);
   if (!text.empty()) return plan_of(text, modelled);
 
-  const Plan best = Tuner(modelled, steps, program, options).search();
+  const Plan best = Tuner(modelled, steps, program, options, resources).search();
   world().fail_together([&] {
     if (entry) entry->write(text_of(best));
   });

@@ -1,14 +1,13 @@
 #include <weft/stencils/running/workspace.hpp>
 
+#include <weft/stencils/running/runner.hpp>
+
 #include <bit>
 
 namespace weft::stencils {
 
 Workspace::Workspace(const Program& program)
-    : faults(program.arrays.size()),
-      levels_(program.arrays.size()),
-      lines_(program.arrays.size()),
-      lifted_for_(program.invariants.size()) {
+    : levels_(program.arrays.size()), lines_(program.arrays.size()), lifted_for_(program.invariants.size()) {
   const GridState& grid = program.grid.state();
   for (std::size_t array = 0; array < program.arrays.size(); ++array) {
     const Argument& argument = program.arguments[array];
@@ -38,25 +37,20 @@ void Workspace::round(Line& line, ScalarType real) {
   kernels::visit(real, [&]<class T>(T) {
     std::ranges::transform(line.values, line.rounded.data<T>(), [](double value) { return static_cast<T>(value); });
   });
+  line.device_copy.reset();
 }
 
-std::vector<void*> Workspace::steady_pointers(const Program& program, Inputs& inputs) {
-  std::vector<void*> pointers(kernels::sweep_pointer::first_array + program.arrays.size());
-  pointers[kernels::sweep_pointer::faults] = faults.data();
-  for (std::size_t array = 0; array < program.arrays.size(); ++array) {
-    const Argument& argument = program.arguments[array];
-    void*& pointer = pointers[kernels::sweep_pointer::first_array + array];
-    if (levels_[array]) {
-      pointer = levels_[array]->address({});
-    } else if (!lines_[array].values.empty()) {
-      pointer = lines_[array].rounded.data() + lines_[array].origin * byte_size(program.grid.state().real);
-    } else if (argument.field >= 0 && !program.fields[argument.field].advances) {
-      pointer = inputs.rings[argument.field][argument.age].address({});
-    } else {
-      pointer = &inputs.constants[array];
-    }
-  }
-  return pointers;
+const gpu::Memory& Workspace::line_on(gpu::Device& device, int array) {
+  Line& line = lines_[array];
+  if (!line.device_copy)
+    line.device_copy.emplace(device, line.rounded.bytes()).upload({line.rounded.data(), line.rounded.bytes()});
+  return *line.device_copy;
+}
+
+const DeviceCorners& Workspace::corners_on(gpu::Device& device, const Program& program, std::size_t stage) {
+  if (!corners_.contains(stage))
+    corners_.emplace(stage, DeviceCorners::of(program.stages[stage], program.grid.state(), device));
+  return corners_.at(stage);
 }
 
 // Lines are short, so the interpreter is quicker than the compiler would be.
@@ -80,9 +74,7 @@ void Workspace::lift_line(const Program& program, const Invariant& invariant, co
   round(lines_[array], program.grid.state().real);
 }
 
-void Workspace::lift(const Executable& executable, Inputs& inputs, const Tiling& tiling) {
-  const Program& program = executable.program();
-  std::vector<std::vector<void*>> pointers(tiling.threads, steady_pointers(program, inputs));
+void Workspace::lift(const Program& program, const Inputs& inputs, Runner& runner) {
   for (std::size_t k = 0; k < program.invariants.size(); ++k) {
     const Invariant& invariant = program.invariants[k];
     std::string state;
@@ -94,10 +86,7 @@ void Workspace::lift(const Executable& executable, Inputs& inputs, const Tiling&
       continue;
     }
     // Each rank computes its halo of these itself.
-    const Front front{program.grid.state().owned().swept(invariant.shifts)};
-    run_wavefront({&front, 1}, tiling, [&](std::size_t, const Box& part, int thread) {
-      executable.run_invariant(k, part, pointers[thread]);
-    });
+    runner.run_invariant(k, program.grid.state().owned().swept(invariant.shifts));
   }
 }
 

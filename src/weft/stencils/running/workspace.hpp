@@ -1,9 +1,10 @@
 #pragma once
 
-#include <weft/stencils/running/executable.hpp>
-#include <weft/stencils/running/wavefront.hpp>
+#include <weft/stencils/running/device_corners.hpp>
 
 namespace weft::stencils {
+
+class Runner;
 
 /// What a run reads and writes, as it was when the run was asked for.
 struct Inputs {
@@ -13,34 +14,38 @@ struct Inputs {
   std::vector<std::string> states;  ///< for each array that is steady, something that changes whenever its values may
 };
 
-/// The arrays that an operator has to itself, for the grid's present halo.
+/// The arrays that an operator has to itself, for the grid's present halo, and for the host or one device.
 class Workspace {
  public:
-  /// Collective.
-  explicit Workspace(const Program& program);
-
-  /// Null unless the array is a whole-grid temporary or invariant.
-  const Level* level(int array) const { return levels_[array] ? &*levels_[array] : nullptr; }
-
-  /// For all arrays that are the same in each step.
-  std::vector<void*> steady_pointers(const Program& program, Inputs& inputs);
-
-  /// Computes each invariant whose inputs have changed. Halos must be current.
-  void lift(const Executable& executable, Inputs& inputs, const Tiling& tiling);
-
-  std::vector<int> faults;  ///< for each array
-
- private:
+  /// Values along one axis.
   struct Line {
     int origin = 0;
     std::vector<double> values;
-    Buffer rounded;  // to the grid's precision
+    Buffer rounded;  ///< to the grid's precision
+    std::optional<gpu::Memory> device_copy;
   };
+
+  /// Collective.
+  explicit Workspace(const Program& program);
+
+  /// Null unless the array is a whole-grid temporary or invariant, or a line.
+  const Level* level(int array) const { return levels_[array] ? &*levels_[array] : nullptr; }
+  const Line* line(int array) const { return lines_[array].values.empty() ? nullptr : &lines_[array]; }
+
+  /// These upload what is not there yet.
+  const gpu::Memory& line_on(gpu::Device& device, int array);
+  const DeviceCorners& corners_on(gpu::Device& device, const Program& program, std::size_t stage);
+
+  /// Computes each invariant whose inputs have changed. Halos must be current.
+  void lift(const Program& program, const Inputs& inputs, Runner& runner);
+
+ private:
   static void round(Line& line, ScalarType real);
   void lift_line(const Program& program, const Invariant& invariant, const Inputs& inputs);
 
   std::vector<std::optional<Level>> levels_;
   std::vector<Line> lines_;
+  std::map<std::size_t, DeviceCorners> corners_;
   std::vector<std::optional<std::string>> lifted_for_;  // the states of each invariant's inputs
 };
 

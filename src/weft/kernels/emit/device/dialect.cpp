@@ -30,6 +30,7 @@ INLINE void add_alone(float* p, float x) { *p += x; }
 #define add_atomically_double atomicAdd
 #define add_atomically_float atomicAdd
 #define add_atomically_int atomicAdd
+#define raise_atomically atomicMax
 )";
 
 constexpr const char* opencl_words = R"(#pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -60,6 +61,7 @@ ADD_BY_SWAPPING(double, long, atom_cmpxchg)
 #endif
 ADD_BY_SWAPPING(float, int, atomic_cmpxchg)
 #define add_atomically_int atomic_add
+#define raise_atomically atomic_max
 )";
 
 }  // namespace

@@ -14,6 +14,7 @@
 //   BARRIER                    all threads of the block wait, and then see each other's writes
 //   ADD_ALONE(p, x)            adds to a GLOBAL value that no other thread uses before the next barrier or launch
 //   add_atomically_T(p, x)     adds to a GLOBAL value of type T whatever other threads do
+//   raise_atomically(p, x)     makes a GLOBAL int at least x, likewise
 //   int64                      a 64-bit integer, beside the aligned vectors double2, float2, float4, int2 and int4
 //
 // and to the scalar functions and constants of values.hpp.
