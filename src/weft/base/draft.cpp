@@ -2,6 +2,9 @@
 
 #include <weft/base/fail.hpp>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -28,6 +31,19 @@ std::filesystem::path behind_links(const std::filesystem::path& target) {
   return std::filesystem::is_symlink(target, ignored) ? std::filesystem::weakly_canonical(target) : target;
 }
 
+// Returns the error's number, or 0. Some file systems cannot do this, which is no fault of the file.
+int synchronise(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return errno;
+  const int error = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
+  close(descriptor);
+  return error;
+}
+
+void force_draft(const std::filesystem::path& draft, const std::filesystem::path& target) {
+  if (const int error = synchronise(draft)) fail("cannot write '{}': {}", target.string(), std::strerror(error));
+}
+
 }  // namespace
 
 std::filesystem::path Draft::path_of(const std::filesystem::path& target) { return behind_links(target) += ".part"; }
@@ -46,9 +62,19 @@ Draft::~Draft() {
 
 void Draft::extend(const std::filesystem::path& target, const Contents& contents) {
   write_draft(path_of(target), target, std::ios::app, contents);
+  force_to_disk(target);
 }
 
+void Draft::force_to_disk(const std::filesystem::path& target) { force_draft(path_of(target), target); }
+
 void Draft::publish() {
+  force_draft(path_, target_);
+  publish_unforced();
+  // If the new name does not last, a power cut still leaves the old file whole.
+  synchronise(std::filesystem::absolute(target_).parent_path());
+}
+
+void Draft::publish_unforced() {
   std::error_code error;
   std::filesystem::rename(path_, target_, error);
   if (error) fail("cannot write '{}': {}", target_.string(), error.message());

@@ -10,7 +10,7 @@ namespace weft {
 using Contents = std::function<void(std::ostream&)>;
 
 /// A file that is written beside its target and then takes its place at once, so that readers see the old file or the
-/// whole new one however the program ends. A draft that is not published is removed. Nothing here communicates.
+/// whole new one, even after a power cut. A draft that is not published is removed. Nothing here communicates.
 class Draft {
  public:
   /// Makes missing folders. Throws with the system's reason if anything cannot be written.
@@ -26,7 +26,15 @@ class Draft {
   /// Where the draft of `target` lies.
   static std::filesystem::path path_of(const std::filesystem::path& target);
 
+  /// Waits until what this process wrote to the draft of `target` is on the disk. Only ranks that opened another's
+  /// draft themselves need call it.
+  static void force_to_disk(const std::filesystem::path& target);
+
+  /// The file is on the disk when this returns.
   void publish();
+
+  /// Does not wait for the disk, so a power cut may leave the file damaged.
+  void publish_unforced();
 
  private:
   struct Paths {

@@ -28,7 +28,6 @@ class OpenDraft {
   ~OpenDraft() { close(descriptor_); }
 
   void resize(std::int64_t size) const { check(ftruncate(descriptor_, size)); }
-  void sync() const { check(fsync(descriptor_)); }
 
   void write(std::int64_t offset, std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
@@ -48,14 +47,6 @@ class OpenDraft {
   std::string target_;
   int descriptor_;
 };
-
-/// Makes a renaming last, on the file systems that can. On the others a power cut leaves the old file or the new.
-void sync_folder(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
-}
 
 }  // namespace
 
@@ -96,7 +87,7 @@ void Writer::write_slices(const fs::path& file, const Header& header) const {
     };
     std::visit(write, slices_[i]);
   }
-  draft.sync();
+  Draft::force_to_disk(file);
 }
 
 void Writer::write(const fs::path& file) const {
@@ -112,10 +103,7 @@ void Writer::write(const fs::path& file) const {
   world().broadcast(path);
   world().broadcast(header.offsets);
   world().fail_together([&] { write_slices(path, header); });
-  io::on_rank(0, [&] {
-    draft->publish();
-    sync_folder(fs::path(path).parent_path());
-  });
+  io::on_rank(0, [&] { draft->publish(); });
 }
 
 }  // namespace weft::hdf5

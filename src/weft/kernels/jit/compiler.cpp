@@ -83,7 +83,7 @@ std::vector<std::string> compiler_command(const Target& target) {
 std::string compile(const std::vector<std::string>& command, const std::string& source) {
   const WorkDirectory work;
   const fs::path input = work.path / "kernel.c", output = work.path / "kernel.so", log = work.path / "log";
-  Draft(input, [&](std::ostream& file) { file << source; }).publish();
+  Draft(input, [&](std::ostream& file) { file << source; }).publish_unforced();
   std::vector<std::string> words = command;
   words.insert(words.end(), {input, "-o", output, "-lm"});
   if (!run(words, log) || !fs::exists(output)) {

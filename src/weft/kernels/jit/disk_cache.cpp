@@ -57,7 +57,7 @@ void CacheEntry::write(const std::string& library) const {
     if (fs::create_directories(path_.parent_path())) fs::permissions(path_.parent_path(), fs::perms::owner_all);
     std::random_device random;
     const std::string own_suffix = fmt::format("{:08x}{:08x}", random(), random());
-    Draft(path_, [&](std::ostream& file) { file << library << seal(key_, library); }, own_suffix).publish();
+    Draft(path_, [&](std::ostream& file) { file << library << seal(key_, library); }, own_suffix).publish_unforced();
   } catch (const std::runtime_error& error) {
     fail("cannot keep a compiled kernel; set WEFT_CACHE_DIR to a writable directory ({})", error.what());
   }
