@@ -341,9 +341,19 @@ TEST(ParallelStencilOutput, SnapshotsStreamToHdf5) {
   EXPECT_NE(test::read_text(folder.path() / "out/wave.xdmf").find("wave_000018.h5:/u"), std::string::npos);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path() / "out"), {}), 5);
 
+  SnapshotFiles(folder.path() / "unflushed.xdmf").write({pulse.u}, 7, 0);
+  EXPECT_EQ(hdf5::Array(folder.path() / "unflushed_000007.h5", "u").values(), pulse.u.values());
+
+  const auto interrupted = [&] {
+    SnapshotFiles thrown(folder.path() / "thrown.xdmf");
+    thrown.write({pulse.u}, 8, 0);
+    thrown.write({}, 9, 0);
+  };
   testing::internal::CaptureStderr();
-  SnapshotFiles(folder.path() / "unfinished.xdmf").write({pulse.u}, 7, 0);
-  EXPECT_EQ(testing::internal::GetCapturedStderr().find("step 7") != std::string::npos, world().rank() == 0);
+  EXPECT_ERROR(interrupted(), "at least one function");
+  EXPECT_EQ(testing::internal::GetCapturedStderr().find("step 8") != std::string::npos,
+            world().size() > 1 && world().rank() == 0);
+  EXPECT_EQ(std::filesystem::exists(folder.path() / "thrown_000008.h5"), world().size() == 1);
   world().barrier();
 
   EXPECT_ERROR(files.write({pulse.u, pulse.u}, 0, 0), "two functions", "'u'");
@@ -351,6 +361,24 @@ TEST(ParallelStencilOutput, SnapshotsStreamToHdf5) {
   write_png(folder.path() / "u.png", pulse.u, {.size = 64});
   write_png(folder.path() / "rec.png", pulse.rec, Pulse::dt, {.size = 64});
   EXPECT_TRUE(test::read_text(folder.path() / "rec.png").starts_with("\x89PNG"));
+}
+
+TEST(ParallelStencilOutput, TheIndexShowsStaggeredFunctionsWhereTheyLie) {
+  const test::ScratchDirectory folder;
+  const Grid grid({.shape = {24, 6}, .spacing = {2, 0.5}, .origin = {10, 20}});
+  const Function p(grid, "p"), vx(grid, "vx", {.staggered = {0}}), vy(grid, "vy", {.staggered = {1}});
+  const auto origin_of = [&](const std::string& name, const std::vector<Function>& functions) {
+    world().barrier();
+    SnapshotFiles(folder.path() / "flow.xdmf").write(functions, 0, 0);
+    const std::string index = test::read_text(folder.path() / "flow.xdmf");
+    const std::size_t geometry = index.rfind("<Geometry", index.find(".h5:/" + name));
+    const std::size_t start = index.find("XML\">", geometry) + 5;
+    return index.substr(start, index.find('<', start) - start);
+  };
+  EXPECT_EQ(origin_of("vx", {vx}), "0 11 20");
+  EXPECT_EQ(origin_of("p", {vx, p, vy}), "0 10 20");
+  EXPECT_EQ(origin_of("vx", {vx, p, vy}), "0 11 20");
+  EXPECT_EQ(origin_of("vy", {vx, p, vy}), "0 10 20.25");
 }
 
 }  // namespace

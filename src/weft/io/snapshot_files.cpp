@@ -12,6 +12,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <exception>
 #include <fstream>
 #include <future>
 #include <map>
@@ -36,6 +37,7 @@ void write_slabs(const std::filesystem::path& target, const std::vector<Slab>& s
   }
   file.close();
   if (!file) fail("cannot write '{}': {}", target.string(), std::strerror(errno));
+  Draft::force_to_disk(target);
 }
 
 void check_snapshot(const std::vector<Function>& functions) {
@@ -51,9 +53,13 @@ void check_snapshot(const std::vector<Function>& functions) {
   }
 }
 
+// What a grid holds for functions that lie at the same points.
 // XDMF has three axes, and lists the slowest first, as Weft does, but calls it z.
-std::string index_entry(const std::vector<Function>& functions, const std::string& file, double time) {
+std::string grid_contents(const std::vector<Function>& functions, const std::string& file) {
   const Grid& grid = *functions[0].grid();
+  const std::vector<int> staggering = grid.state().outer(functions[0].field().staggering);
+  std::vector<double> origin = grid.origin();
+  for (std::size_t axis = 0; axis < origin.size(); ++axis) origin[axis] += staggering[axis] * grid.spacing()[axis] / 2;
   const auto padded = [&](auto values, int missing) {
     values.insert(values.begin(), 3 - grid.dimension(), missing);
     return fmt::format("{}", fmt::join(values, " "));
@@ -62,9 +68,9 @@ std::string index_entry(const std::vector<Function>& functions, const std::strin
     return fmt::format(R"(<DataItem Dimensions="3" Precision="8" Format="XML">{}</DataItem>)", numbers);
   };
   std::string entry = fmt::format(
-      "<Grid>\n<Time Value=\"{}\"/>\n<Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"{}\"/>\n"
+      "<Topology TopologyType=\"3DCoRectMesh\" Dimensions=\"{}\"/>\n"
       "<Geometry GeometryType=\"ORIGIN_DXDYDZ\">{}{}</Geometry>\n",
-      time, padded(grid.shape(), 1), triple(padded(grid.origin(), 0)), triple(padded(grid.spacing(), 1)));
+      padded(grid.shape(), 1), triple(padded(origin, 0)), triple(padded(grid.spacing(), 1)));
   for (const Function& function : functions) {
     const std::string quoted = io::xml_quoted(file + ":/" + function.name());
     entry += fmt::format(
@@ -73,6 +79,18 @@ std::string index_entry(const std::vector<Function>& functions, const std::strin
         io::xml_quoted(function.name()), padded(grid.shape(), 1), byte_size(grid.state().real),
         quoted.substr(1, quoted.size() - 2));
   }
+  return entry;
+}
+
+// Functions that are staggered differently need grids of their own, which ParaView shows as blocks.
+std::string index_entry(const std::vector<Function>& functions, const std::string& file, double time) {
+  std::map<Shift, std::vector<Function>> groups;
+  for (const Function& function : functions) groups[function.field().staggering].push_back(function);
+  const std::string stamp = fmt::format("<Time Value=\"{}\"/>\n", time);
+  if (groups.size() == 1) return "<Grid>\n" + stamp + grid_contents(functions, file) + "</Grid>\n";
+  std::string entry = "<Grid GridType=\"Collection\" CollectionType=\"Spatial\">\n" + stamp;
+  for (const auto& [staggering, group] : groups)
+    entry += fmt::format("<Grid Name={}>\n{}</Grid>\n", io::xml_quoted(group[0].name()), grid_contents(group, file));
   return entry + "</Grid>\n";
 }
 
@@ -88,6 +106,7 @@ struct SnapshotFiles::State {
   std::filesystem::path index;
   std::map<int, std::string> entries{};
   std::unique_ptr<Pending> pending{};
+  int exceptions_at_start = std::uncaught_exceptions();
 };
 
 SnapshotFiles::SnapshotFiles(const std::filesystem::path& index)
@@ -96,11 +115,18 @@ SnapshotFiles::SnapshotFiles(const std::filesystem::path& index)
   io::on_rank(0, [&] { make_folder_of(state_->index); });
 }
 
-// Finishing a file is collective and may fail, so it cannot be done here.
 SnapshotFiles::~SnapshotFiles() {
   if (!state_->pending) return;
-  warn(fmt::format("the snapshot of step {} for '{}' is dropped, since no flush() has followed its write()",
-                   state_->pending->step, state_->index.string()));
+  const bool is_unwinding = std::uncaught_exceptions() > state_->exceptions_at_start;
+  const int step = state_->pending->step;
+  try {
+    // The other ranks may not have thrown, and would then never join in.
+    if (is_unwinding && world().size() > 1) fail("an exception came before flush()");
+    SnapshotFiles::flush();
+  } catch (const std::exception& error) {
+    if (!is_unwinding) std::terminate();  // which reports the error and ends the job
+    warn(fmt::format("the snapshot of step {} for '{}' is lost: {}", step, state_->index.string(), error.what()));
+  }
 }
 
 void SnapshotFiles::write(const std::vector<Function>& functions, int step, double time) {

@@ -12,6 +12,7 @@ class SnapshotFiles : public SnapshotSink {
  public:
   /// For "out/wave.xdmf", the time level 40 goes to "out/wave_000040.h5". Earlier files of those names are replaced.
   explicit SnapshotFiles(const std::filesystem::path& index);
+  /// Flushes, and so is collective.
   ~SnapshotFiles() override;
 
   void write(const std::vector<Function>& functions, int step, double time) override;
