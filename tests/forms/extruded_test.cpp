@@ -237,12 +237,33 @@ TEST(ParallelExtrusion, DifferentiatesTheAssembledFormWhereDegreesDiffer) {
   EXPECT_NEAR(slope, (ahead - behind) / (2 * step), 1e-7);
 }
 
+TEST(ParallelExtrusion, DifferentiatesByAConstantWithTheRuleOfTheForm) {
+  const Mesh mesh = ExtrudedMesh(unit_interval(1), 1);
+  const Function u(FunctionSpace(mesh, TensorProductElement(Lagrange(1), Lagrange(3))));
+  u.assign(1);
+  const Constant rate(3.0);
+  const Form growth = exp(rate * SpatialCoordinate(mesh)[0]) * u * dx;
+  const double slope = assemble_scalar(derivative(growth, rate, 1.0)), step = 1e-5;
+  const auto at = [&](double value) {
+    rate.assign(value);
+    return assemble_scalar(growth);
+  };
+  EXPECT_NEAR(slope, (at(3 + step) - at(3 - step)) / (2 * step), 1e-8);
+}
+
 TEST(ParallelExtrusion, NeedsEquallyTallColumnsAtAPeriodicSeam) {
   const Mesh base = unit_square(3, 2, {.periodic = {true, false}});
   const SpatialCoordinate x(base);
   EXPECT_ERROR(ExtrudedMesh(base, 2, {.top = 1 + x[0]}), "1 tall on one side", "2 on the other");
   const Mesh slope = ExtrudedMesh(base, 2, {.bottom = x[0], .top = 2 + x[0] + x[1] * sin(2 * pi * x[0])});
   EXPECT_FALSE(slope.has_turning_seam());
+
+  // These tops differ only between the vertices.
+  const Mesh curved = test::mapped(base, 2, 2, [](const auto& point) { return point; });
+  const SpatialCoordinate y(curved);
+  const Expr bulge = y[1] * (1 - y[1]) * (1 - 2 * y[1]);
+  EXPECT_ERROR(ExtrudedMesh(curved, 2, {.top = 1 + y[0] * bulge}), "periodic seam");
+  EXPECT_NO_THROW(ExtrudedMesh(curved, 2, {.top = 1 + bulge}));
 }
 
 TEST(ParallelExtrusion, DrawsTheSameValuesOnAnyPartition) {

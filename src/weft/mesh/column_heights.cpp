@@ -4,6 +4,7 @@
 #include <weft/base/fail.hpp>
 #include <weft/mesh/extrusion.hpp>
 #include <weft/mesh/facet_shape.hpp>
+#include <weft/mesh/geometry_nodes.hpp>
 #include <weft/mesh/spread.hpp>
 #include <weft/op2/par_loop.hpp>
 
@@ -53,25 +54,25 @@ void write_columns(const Mesh& extruded, std::span<const double> levels, std::sp
 
 // Each cell of a periodic base has nodes of its own, so nothing else makes the two sides of a wall equally tall.
 void require_fitting_seams(const Mesh& base, std::span<const double> bottom, std::span<const double> top) {
-  const Spread spread(base.vertices(), 1);
-  for (const CellBlock& block : base.blocks()) {
-    const auto corners = GeometryElement::get(block.type, base.geometry_degree()).vertex_nodes();
-    std::vector<double> heights;
-    heights.reserve(corners.size() * block.cells.size());
-    for (std::int32_t cell = 0; cell < block.cells.size(); ++cell) {
-      const op2::MapRow nodes = block.nodes.row(cell);
-      for (const int corner : corners) heights.push_back(top[nodes[corner]] - bottom[nodes[corner]]);
-    }
-    spread.include(block.vertices, heights);
+  const std::vector<op2::Map> joined = joined_nodes(base);
+  const Spread spread(joined[0].to(), 1);
+  for (std::size_t block = 0; block < joined.size(); ++block) {
+    const auto nodes = base.blocks()[block].nodes.values();
+    std::vector<double> heights(nodes.size());
+    std::ranges::transform(nodes, heights.begin(), [&](std::int32_t node) { return top[node] - bottom[node]; });
+    spread.include(joined[block], heights);
   }
-  const auto low = spread.low.read(), high = spread.high.read();
+  const auto low = spread.low.read_with_ghosts(), high = spread.high.read_with_ghosts();
   world().fail_together([&] {
-    for (std::size_t k = 0; k < low.size(); ++k) {
-      if (high[k] - low[k] <= 1e-5 * low[k]) continue;
-      fail(
-          "the column on vertex {} would be {:.6g} tall on one side of a periodic seam and {:.6g} on the other; the "
-          "top minus the bottom must be periodic",
-          base.vertex_numbers()[k], low[k], high[k]);
+    for (int block = 0; block < std::ssize(joined); ++block) {
+      const auto nodes = joined[block].values();
+      for (std::size_t k = 0; k < nodes.size(); ++k) {
+        if (high[nodes[k]] - low[nodes[k]] <= 1e-5 * low[nodes[k]]) continue;
+        fail(
+            "a column on cell {} of the base would be {:.6g} tall on one side of a periodic seam and {:.6g} on the "
+            "other; the top minus the bottom must be periodic",
+            base.cell_numbers(block)[k / joined[block].arity()], low[nodes[k]], high[nodes[k]]);
+      }
     }
   });
 }

@@ -54,6 +54,14 @@ void require_agreement(const Mesh& mesh, const Spread& spread) {
 
 }  // namespace
 
+std::vector<op2::Map> meshing::joined_nodes(const Mesh& mesh) {
+  std::vector<NodePattern> patterns;
+  patterns.reserve(mesh.blocks().size());
+  for (const CellBlock& block : mesh.blocks())
+    patterns.push_back(geometry_pattern(GeometryElement::get(block.type, mesh.geometry_degree()), false));
+  return number_nodes(mesh, patterns, "the geometry");
+}
+
 void meshing::attach_points(const Mesh& mesh, MeshState& state, const Part& part) {
   std::vector<NodePattern> patterns;
   patterns.reserve(part.blocks.size());

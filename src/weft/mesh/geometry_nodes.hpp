@@ -9,4 +9,7 @@ namespace weft::meshing {
 /// cells are in the same order. Throws if cells disagree on a node that they share. Collective.
 void attach_points(const Mesh& mesh, MeshState& state, const Part& part);
 
+/// For each block, a map like CellBlock::nodes, but to nodes that are shared across a periodic seam too. Collective.
+std::vector<op2::Map> joined_nodes(const Mesh& mesh);
+
 }  // namespace weft::meshing

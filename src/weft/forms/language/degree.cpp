@@ -101,16 +101,19 @@ int degree_up_a_column(const Node& expression, const Scope& scope) {
 }
 
 // Whether a function stands in a denominator or under a maths function, where differentiating raises the estimate.
-bool is_guessed_in_a_function(const Node& expression) {
-  kernels::NodeMap<bool> holds_function;
+// So does a Constant there, if it is joined with something that varies in space.
+bool is_guessed_in_an_input(const Node& expression) {
+  constexpr int input = 1, varying = 2, both = input | varying;
+  kernels::NodeMap<int> contents;
   for (const Node& node : kernels::post_order({&expression, 1})) {
-    const auto holds = [&](const Node& operand) { return holds_function.at(operand); };
-    const auto terminal = Terminal::of(node);
-    const bool depends = terminal ? terminal->source->dat.has_value() : std::ranges::any_of(node->operands, holds);
+    int held = 0;
+    if (const auto terminal = Terminal::of(node))
+      held = terminal->source->dat ? both : terminal->source->values ? input : varying;
+    for (const Node& operand : node->operands) held |= contents.at(operand);
     const bool is_maths =
         node->op == Op::power ? !is_natural_number(node.operand(1)) : node->op > Op::power && node->op <= Op::erf;
-    if (node->op == Op::divide ? holds(node.operand(1)) : is_maths && depends) return true;
-    holds_function[node] = depends;
+    if (node->op == Op::divide ? contents.at(node.operand(1)) == both : is_maths && held == both) return true;
+    contents[node] = held;
   }
   return false;
 }
@@ -148,7 +151,7 @@ RuleDegrees rule_degrees(const Integral& integral, const Scope& scope) {
   RuleDegrees degrees{whole, whole};
   if (mesh.base() == nullptr || required_degree(integral.integrand, scope)) return degrees;
   // A derivative inherits only the whole degree, and must get the rule of its form to be exact.
-  if (!integral.measure.given_degree && !is_guessed_in_a_function(integral.integrand))
+  if (!integral.measure.given_degree && !is_guessed_in_an_input(integral.integrand))
     degrees = {estimated_rule(integral, scope, &ScalarElement::horizontal),
                estimated_rule(integral, scope, &ScalarElement::vertical)};
   if (mesh.geometry_degree() == 1 && mesh.dimension() == mesh.geometric_dimension() && mesh.is_upright())
