@@ -72,6 +72,17 @@ TEST(ParallelMatrixFree, SolvesWithEachKindOfMatrixAndPreconditioner) {
   }
 }
 
+TEST(ParallelMatrixFree, PreconditionsWithAnInnerMethodOrWithTransposedMultigrid) {
+  const Poisson p{.mesh = unit_square(12, 12)};
+  for (const std::string options : {"-pc_type ksp", "-ksp_type bicg -ksp_max_it 20"}) {
+    p.uh.assign(7);
+    p.solve("-mat_type matfree " + options);
+    EXPECT_LT(p.error(), 1e-8) << options;
+  }
+  EXPECT_ERROR(p.solve("-mat_type matfree -pc_type ksp -ksp_pc_type ilu"), "-ksp_pc_type ilu needs the entries");
+  EXPECT_ERROR(p.solve("-pc_type pmg -ksp_type bicg -mg_coarse_pc_type hypre"), "transpose", "gamg or lu");
+}
+
 TEST(ParallelMatrixFree, SplitsFieldsWithAnAssembledPreconditioner) {
   const Channel channel;
   const Expr p = split<2>(TrialFunction(channel.W))[1], q = split<2>(TestFunction(channel.W))[1];

@@ -35,14 +35,17 @@ void choose_matrix_types(Options& options, const SolverOptions& given) {
   options.set_default("pmat_type", assembles ? "aij" : system);
 }
 
-void require_no_entries(const Options& options, const SolverOptions& given) {
+void choose_without_entries(Options& options, const SolverOptions& given) {
   const bool is_own = given.preconditioner || !given.split_preconditioners.empty();
-  const std::string type = options.value("pc_type").value_or("pmg");
-  if (!is_own && (type == "pmg" || type == "jacobi" || type == "none" || type == "ksp")) return;
+  // An inner Krylov method has a preconditioner in turn, for which PETSc would factorise.
+  std::string key = "pc_type";
+  while (options.value(key) == "ksp") options.set_default(key.insert(0, "ksp_"), "jacobi");
+  const std::string type = options.value(key).value_or("pmg");
+  if (!is_own && (type == "pmg" || type == "jacobi" || type == "none")) return;
   fail(
       "{} needs the entries of a matrix, which '{}' does not store. Use -pc_type pmg, jacobi or none, or have a matrix "
       "assembled for the preconditioner by -pmat_type aij or a .preconditioner_form",
-      is_own ? "the program's own preconditioner" : "-pc_type " + type, *options.value("pmat_type"));
+      is_own ? "the program's own preconditioner" : fmt::format("-{} {}", key, type), *options.value("pmat_type"));
 }
 
 void choose_preconditioner(Options& options, const SolverOptions& given) {
@@ -54,7 +57,7 @@ void choose_preconditioner(Options& options, const SolverOptions& given) {
   }
   choose_matrix_types(options, given);
   // The default then depends on the space, and is left to Operators.
-  if (evaluation_for(*options.value("pmat_type"))) return require_no_entries(options, given);
+  if (evaluation_for(*options.value("pmat_type"))) return choose_without_entries(options, given);
   if (options.value("mat_type") == "nest" || options.value("pmat_type") == "nest")
     choose_for_nested_matrix(options, given);
   if (given.preconditioner) options.set_default("pc_type", "shell");

@@ -77,7 +77,14 @@ void choose_level_solvers(Options& options, const FunctionSpace& space, bool has
   options.set_default("mg_levels_ksp_type", "chebyshev");
   options.set_default("mg_levels_pc_type", "jacobi");
   options.set_default("mg_coarse_ksp_type", "preonly");
-  options.set_default("mg_coarse_pc_type", has_modes ? "gamg" : "hypre");
+  // hypre's transposed cycle is wrong with its usual smoothers, and PETSc does not say so.
+  const auto method = options.value("ksp_type");
+  const bool transposes = method == "bicg" || method == "cgne";
+  options.set_default("mg_coarse_pc_type", has_modes || transposes ? "gamg" : "hypre");
+  if (transposes && options.value("mg_coarse_pc_type") == "hypre") {
+    fail("-ksp_type {} applies the transpose of pmg, which -mg_coarse_pc_type hypre cannot give: use gamg or lu",
+         *method);
+  }
   if (factorises(options, "mg_coarse_")) options.set_default("mg_coarse_pc_factor_mat_solver_type", "mumps");
   if (space.mesh().dimension() < 3) return;
   // BoomerAMG's own defaults are meant for two dimensions.
