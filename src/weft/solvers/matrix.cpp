@@ -64,7 +64,9 @@ const MatrixStorage& Matrix::storage() const { return *state_->storage; }
 Matrix assemble_matrix(const Form& bilinear, const std::vector<DirichletBC>& conditions, MatrixFormat format,
                        const AssemblyOptions& options) {
   require_arity(bilinear, 2, "the form of a matrix");
-  Matrix matrix(bilinear, format);
+  // Its values stay undefined, since assembly starts by zeroing them.
+  Matrix matrix(
+      std::make_shared<Matrix::State>(bilinear.test_space(), bilinear.trial_space(), format, coupling_of(bilinear)));
   assemble_matrix(bilinear, matrix, conditions, options);
   return matrix;
 }

@@ -38,6 +38,8 @@ class Matrix {
 
  private:
   struct State;
+  explicit Matrix(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  friend Matrix assemble_matrix(const Form&, const std::vector<DirichletBC>&, MatrixFormat, const AssemblyOptions&);
   friend void assemble_matrix(const Form&, const Matrix&, const std::vector<DirichletBC>&, const AssemblyOptions&);
   std::shared_ptr<State> state_;
 };
