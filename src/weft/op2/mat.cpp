@@ -50,6 +50,33 @@ void Mat::State::borrow() {
   for (const auto& [row, start] : pattern.staged_rows) row_starts_[row] = staged_.data() + start * block_size();
 }
 
+const gpu::Memory& Mat::State::values_on(gpu::Device& device) {
+  if (!device_values_ || &device_values_->device() != &device) {
+    add_device_values();
+    device_values_.emplace(device, values_.diagonal.size_bytes() + staged_.size() * sizeof(double));
+  }
+  if (!std::exchange(device_has_values_, true)) device_values_->clear(device_values_->bytes());
+  return *device_values_;
+}
+
+void Mat::State::add_device_values() {
+  if (!std::exchange(device_has_values_, false)) return;
+  const Timer timer(*this, "copy from the device", device_values_->bytes());
+  constexpr std::size_t values_at_once = 1 << 18;
+  std::vector<double> some;
+  std::size_t offset = 0;
+  for (const std::span<double> part : {values_.diagonal, std::span(staged_)}) {
+    if (has_only_zeros_) device_values_->download(std::as_writable_bytes(part), offset);
+    for (std::size_t first = 0; !has_only_zeros_ && first < part.size(); first += values_at_once) {
+      some.resize(std::min(values_at_once, part.size() - first));
+      device_values_->download(std::as_writable_bytes(std::span(some)), offset + first * sizeof(double));
+      std::ranges::transform(some, part.subspan(first), part.begin() + first, std::plus());
+    }
+    offset += part.size_bytes();
+  }
+  has_only_zeros_ = false;
+}
+
 void Mat::State::change(bool from_zero, const std::function<void()>& loops) {
   if (borrowed_) return loops();
   borrow();
@@ -63,8 +90,17 @@ void Mat::State::change(bool from_zero, const std::function<void()>& loops) {
     clear(std::as_writable_bytes(values_.diagonal));
     clear(std::as_writable_bytes(values_.off_diagonal));
   }
+  has_only_zeros_ = from_zero;
   try {
-    loops();
+    // What the loops before a failure have added stays, as it does on the host.
+    std::exception_ptr failure;
+    try {
+      loops();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    add_device_values();
+    if (failure) std::rethrow_exception(failure);
   } catch (...) {
     give_back();
     throw;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/base/cache.hpp>
 #include <weft/base/serial.hpp>
 #include <weft/op2/local_pattern.hpp>
 
@@ -30,6 +31,7 @@ struct Sparsity::State {
   std::vector<std::int32_t> places;
 
   std::uint64_t serial = new_serial();
+  mutable Cache cache{};
 
   /// Of one of the couplings.
   const Buffer& offsets(const MapPair& pair) const;

@@ -17,26 +17,27 @@ Storage::Storage(std::optional<Set> set, ScalarType type, int dim, std::string n
 
 Storage::~Storage() = default;
 
-void Storage::download() const {
-  device_copy_->download({buffer_.data(), buffer_.bytes()});
-  host_is_current_ = true;
+void Storage::make_host_current() const {
+  if (host_state_ == HostState::stale) device_copy_->download({buffer_.data(), buffer_.bytes()});
+  host_state_ = HostState::current;
 }
 
 void Storage::move_to_host(Access access, bool overwrites) {
-  if (!host_is_current_ && !overwrites) download();
-  host_is_current_ = true;
+  if (overwrites) host_state_ = HostState::current;
+  make_host_current();
   if (access != Access::read) device_is_current_ = false;
 }
 
 const gpu::Memory& Storage::to_device(gpu::Device& device, Access access, bool overwrites) {
   if (!device_copy_ || &device_copy_->device() != &device) {
-    to_host(Access::rw, overwrites);
+    if (device_copy_) to_host(Access::rw);
     device_copy_ = std::make_unique<gpu::Memory>(device, buffer_.bytes());
-    if (overwrites) device_copy_->clear(buffer_.bytes());  // the ghosts
+    device_is_current_ = overwrites || host_state_ == HostState::untouched;
+    if (device_is_current_) device_copy_->clear(buffer_.bytes());
   }
   if (!device_is_current_ && !overwrites) device_copy_->upload({buffer_.data(), buffer_.bytes()});
   device_is_current_ = true;
-  if (access != Access::read) host_is_current_ = false;
+  if (access != Access::read) host_state_ = HostState::stale;
   return *device_copy_;
 }
 
@@ -134,6 +135,12 @@ void copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& 
     std::copy_n(static_cast<const std::byte*>(data[1]) + begin * bytes, (end - begin) * bytes,
                 static_cast<std::byte*>(data[0]) + begin * bytes);
   };
+  call.on_device = [from = from.get(), to = to.get()](gpu::Device& device) {
+    if (!from->is_current_on_device()) return false;
+    const gpu::Memory& source = from->to_device(device, Access::read);
+    to->to_device(device, Access::write, true).copy(source, to->set()->size() * to->element_bytes());
+    return true;
+  };
   submit({&call, 1});
 }
 
@@ -143,6 +150,10 @@ void zero(const std::shared_ptr<Storage>& storage) {
     Call call{{"zero", *storage->set(), {{Access::write, storage}}}, Call::Kind::built_in};
     call.body = [bytes](std::int32_t begin, std::int32_t end, void* const* data) {
       std::fill_n(static_cast<std::byte*>(data[0]) + begin * bytes, (end - begin) * bytes, std::byte{});
+    };
+    call.on_device = [dat = storage.get()](gpu::Device& device) {
+      dat->to_device(device, Access::write, true).clear(dat->set()->size() * dat->element_bytes());
+      return true;
     };
     return submit({&call, 1});
   }

@@ -80,14 +80,14 @@ class Storage {
   /// The values on the host, for use between open() and the end of the access, after to_host(), or by the Borrower.
   template <class T = std::byte>
   T* data() const {
-    if (!host_is_current_) download();
+    if (host_state_ != HostState::current) make_host_current();
     return buffer_.data<T>();
   }
 
   /// Running loops say with these where they use the values, which move only if the other side has newer ones, and not
   /// at all if the loop `overwrites` all that are owned. The gate does the same for the host.
   void to_host(Access access, bool overwrites = false) {
-    if (device_copy_) move_to_host(access, overwrites);
+    if (host_state_ != HostState::current || device_is_current_) move_to_host(access, overwrites);
   }
   const gpu::Memory& to_device(gpu::Device& device, Access access, bool overwrites = false);
   bool is_current_on_device() const { return device_is_current_; }
@@ -109,7 +109,7 @@ class Storage {
   void require_values(std::string_view user) const;
   void complete_locally();
   void move_to_host(Access access, bool overwrites);
-  void download() const;
+  void make_host_current() const;
 
   std::optional<Set> set_;
   ScalarType type_;
@@ -117,7 +117,8 @@ class Storage {
   std::string name_;
   Buffer buffer_;
   std::unique_ptr<gpu::Memory> device_copy_;
-  mutable bool host_is_current_ = true;
+  enum class HostState : std::uint8_t { untouched, current, stale };  // the first has only zeros
+  mutable HostState host_state_ = HostState::untouched;
   bool device_is_current_ = false;
   std::uint64_t version_ = 0;
   int read_views_ = 0, write_views_ = 0;

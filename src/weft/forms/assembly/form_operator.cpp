@@ -5,6 +5,7 @@
 #include <weft/forms/assembly/product_loops.hpp>
 #include <weft/forms/language/form_operators.hpp>
 #include <weft/kernels/target.hpp>
+#include <weft/op2/offload/current_device.hpp>
 
 #include <array>
 
@@ -36,14 +37,16 @@ class FormOperator::State {
   struct Direction {
     std::vector<ProductLoop> loops;
     // Stored values suit one width of vectors, and kernels may count on upright columns.
-    std::pair<const kernels::Target*, bool> made_for;
+    std::tuple<const kernels::Target*, const gpu::Device*, bool> made_for;
     std::optional<std::uint64_t> version;
   };
 
   const std::vector<ProductLoop>& prepared(bool transposed) {
     const bool needs_adjoint = transposed && evaluation_ != Evaluation::element_matrices;
     Direction& direction = directions_[needs_adjoint ? 1 : 0];
-    if (const std::pair now(&kernels::host_target(), form.mesh().is_upright()); direction.made_for != now) {
+    if (const decltype(direction.made_for) now(&kernels::host_target(), op2::current_device(),
+                                               form.mesh().is_upright());
+        direction.made_for != now) {
       direction = {};  // so that the old values and the new do not need room together
       direction = {product_loops(needs_adjoint ? adjoint(form) : form, evaluation_), now};
     }

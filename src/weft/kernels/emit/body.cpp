@@ -28,6 +28,9 @@ constexpr std::int64_t min_work_per_share = 24;
 constexpr std::int64_t min_work_per_trip = 8;
 constexpr int short_loop_copies = 5;
 
+// On a device, an array stays in registers only if the loops over it are written out.
+constexpr std::int64_t max_unrolled_device_work = 1000;
+
 bool takes_shares(const Statement& statement) {
   return statement.kind == Statement::Kind::loop &&
          work_of(statement) >= min_work_per_share * statement.indices[0].extent();
@@ -35,13 +38,15 @@ bool takes_shares(const Statement& statement) {
 
 class BodyWriter {
  public:
-  BodyWriter(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const VectorLoops& vector_loops)
-      : code_(code), frame_(frame), kernel_(kernel), bindings_(bindings), vector_loops_(vector_loops) {
+  BodyWriter(Code& code, Frame& frame, const Kernel& kernel, const std::map<int, int>& globals,
+             const VectorLoops& vector_loops)
+      : code_(code), frame_(frame), kernel_(kernel), globals_(globals), vector_loops_(vector_loops) {
+    if (frame.is_on_device()) return;
     for (const Node& node : post_order(kernel.values())) {
       invariant(node->op != Op::symbol && node->op != Op::label, "the front end has replaced its symbols");
       const auto has_lanes = [&](Index index) { return vector_loops.contains(index); };
       const bool varies =
-          node->op == Op::load ? global_of(node) == nullptr && vector_loops.empty()
+          node->op == Op::load ? !globals.contains(node->number) && vector_loops.empty()
           : node->op == Op::table
               ? std::ranges::any_of(node.free_indices(), has_lanes)
               : std::ranges::any_of(node->operands, [&](const Node& x) { return varying_.contains(x); });
@@ -86,6 +91,7 @@ class BodyWriter {
   void write(const Statement& statement) {
     using enum Statement::Kind;
     if (statement.kind == loop) return write_loop(statement);
+    if (statement.kind == team_loop) return write_team_loop(statement);
     if (statement.kind == store) return write_store(*statement.store);
     const Node& node = *statement.node;
     switch (statement.kind) {
@@ -102,7 +108,11 @@ class BodyWriter {
       case declare_array: {
         const bool is_reused = statement.reused && type_of(*statement.reused) == type_of(node);
         const std::string array = is_reused ? find(*statement.reused, &Scope::arrays)->name : frame_.new_name();
-        if (!is_reused) frame_.declare_array(code_, array, type_of(node), volume(statement.indices));
+        if (statement.place) {
+          frame_.declare_in_arena(code_, array, type_of(node), *statement.place);
+        } else if (!is_reused) {
+          frame_.declare_array(code_, array, type_of(node), volume(statement.indices));
+        }
         scopes_.back().arrays[node] = {array, Offset::row_major(statement.indices)};
         return;
       }
@@ -130,8 +140,10 @@ class BodyWriter {
   }
 
   void write_store(const Store& store) {
-    const std::string result = converted(value(store.value), kernel_.parameters[store.argument].type, true);
-    if (vector_loops_.empty()) return code_.line("out{}[{}] = {};", store.argument, text(store.offset), result);
+    const std::string result =
+        converted(value(store.value), kernel_.parameters[store.argument].type, !frame_.is_on_device());
+    if (vector_loops_.empty())
+      return code_.line("{} = {};", frame_.entry(fmt::format("out{}", store.argument), text(store.offset)), result);
     const auto [vector, stride] = store.offset.terms.back();
     const int lanes = frame_.lanes(), in_last = vector_loops_.at(vector) - (vector.extent() - 1) * lanes;
     for (int lane = 0; lane < lanes; ++lane) {
@@ -145,19 +157,30 @@ class BodyWriter {
     const Index index = loop.indices[0];
     const bool only_copies = loop.body.size() == 1 && loop.body[0].kind == Statement::Kind::store &&
                              loop.body[0].store->value->op == Op::transform;
-    if (only_copies) {
+    if (frame_.is_on_device()) {
+      if (work_of(loop) <= max_unrolled_device_work) code_.line("#pragma unroll");
+    } else if (only_copies) {
       code_.line("#pragma GCC unroll 12");
     } else if (work_of(loop) < min_work_per_trip * index.extent() && index.extent() >= 2 * short_loop_copies) {
       code_.line("#pragma GCC unroll {}", short_loop_copies);
     }
-    code_.open("for (long {0} = 0; {0} < {1}; ++{0})", name(index), index.extent());
+    code_.open("for ({2} {0} = 0; {0} < {1}; ++{0})", name(index), index.extent(), frame_.index_type());
     const std::size_t head = code_.text().size();
     strides_[index] = {};
     if (&loop == busiest_) side_jobs_->in_parts(name(index), index.extent());
     write(loop.body, takes_shares(loop));
     for (const auto used = strides_.extract(index); const int stride : used.mapped())
-      code_.insert(head, fmt::format("const long {0}x{1} = {1} * {0};", name(index), stride));
+      code_.insert(head, fmt::format("const {2} {0}x{1} = {1} * {0};", name(index), stride, frame_.index_type()));
     code_.close();
+  }
+
+  void write_team_loop(const Statement& loop) {
+    code_.open("for (int w = member; w < {}; w += TEAM)", volume(loop.indices));
+    for (const auto& [index, stride] : Offset::row_major(loop.indices).terms)
+      code_.line("const int {} = (unsigned)w / {} % {};", name(index), stride, index.extent());
+    write(loop.body, false);
+    code_.close();
+    code_.line("BARRIER;");
   }
 
   void write_line(const Node& node) {
@@ -176,10 +199,6 @@ class BodyWriter {
     emit_line_product(code_, frame_, product, {type_of(node), name(product.input), operand, result});
   }
 
-  const GlobalBinding* global_of(const Node& load) const {
-    return std::get_if<GlobalBinding>(&bindings_.parameters[load->number]);
-  }
-
   std::string type_of(const Node& node) const { return c_type(node->type, varying_.contains(node)); }
 
   const std::string& new_variable(const Node& node) { return scopes_.back().variables[node] = frame_.new_name(); }
@@ -196,7 +215,7 @@ class BodyWriter {
 
   std::string array_entry(const Node& node, const Fixed& fixed = {}) {
     const Array& array = *find(node, &Scope::arrays);
-    return fmt::format("{}[{}]", array.name, text(array.offset, fixed));
+    return frame_.entry(array.name, text(array.offset, fixed));
   }
 
   std::string text(const Node& node, const Fixed& fixed = {}) {
@@ -205,10 +224,10 @@ class BodyWriter {
       return node->value < 0 ? "(" + digits + ")" : digits;
     }
     if (node->op == Op::load) {
-      const GlobalBinding* global = global_of(node);
-      const std::string array =
-          global != nullptr ? frame_.pointer(global->pointer, c_name(node->type)) : fmt::format("in{}", node->number);
-      return fmt::format("{}[{}]", array, text(node->offset, fixed));
+      const auto global = globals_.find(node->number);
+      const std::string array = global != globals_.end() ? frame_.pointer(global->second, c_name(node->type))
+                                                         : fmt::format("in{}", node->number);
+      return frame_.entry(array, text(node->offset, fixed));
     }
     if (node->op == Op::table) {
       Offset offset = node->offset;
@@ -244,7 +263,7 @@ class BodyWriter {
   Code& code_;
   Frame& frame_;
   const Kernel& kernel_;
-  const Bindings& bindings_;
+  const std::map<int, int>& globals_;
   const VectorLoops& vector_loops_;
   const SideJobs* side_jobs_ = nullptr;
   std::int64_t whole_work_ = 0;
@@ -261,8 +280,17 @@ class BodyWriter {
 
 void emit_body(Code& code, Frame& frame, const Kernel& kernel, const Bindings& bindings, const SideJobs& side_jobs,
                const VectorLoops& vector_loops) {
-  BodyWriter(code, frame, kernel, bindings, vector_loops)
+  std::map<int, int> globals;
+  for (int k = 0; k < std::ssize(bindings.parameters); ++k) {
+    if (const auto* global = std::get_if<GlobalBinding>(&bindings.parameters[k])) globals[k] = global->pointer;
+  }
+  BodyWriter(code, frame, kernel, globals, vector_loops)
       .write_kernel(side_jobs, holds(kernel, Op::transform) ? schedule_stages(kernel) : schedule(kernel));
+}
+
+void emit_statements(Code& code, Frame& frame, const Kernel& kernel, const std::map<int, int>& globals,
+                     const std::vector<Statement>& statements) {
+  BodyWriter(code, frame, kernel, globals, {}).write_kernel({}, statements);
 }
 
 }  // namespace weft::kernels

@@ -24,6 +24,12 @@ std::string c_literal(double value, ScalarType type) {
   return digits + (digits.find_first_of(".e") == std::string::npos ? ".0" : "") + suffix;
 }
 
+std::size_t checked_scratch(std::size_t bytes) {
+  if (bytes <= max_scratch_bytes) return bytes;
+  fail("a kernel needs more than {} GB of temporary memory; lower the degree of its elements or quadrature",
+       max_scratch_bytes >> 30);
+}
+
 std::string Frame::pointer(int position, const std::string& element_type) {
   pointer_types_.emplace(position, element_type);
   return fmt::format("p{}", position);
@@ -50,11 +56,18 @@ void Frame::declare_array(Code& code, const std::string& name, const std::string
     return code.line("{} {}[{}];", element_type, name, size);
   }
   code.line("{0}* const {1} = ({0}*)(scratch + {2});", element_type, name, scratch_bytes_);
-  scratch_bytes_ += bytes;
-  if (scratch_bytes_ > max_scratch_bytes) {
-    fail("a kernel needs more than {} GB of temporary memory; lower the degree of its elements or quadrature",
-         max_scratch_bytes >> 30);
-  }
+  scratch_bytes_ = checked_scratch(scratch_bytes_ + bytes);
+}
+
+void Frame::declare_in_arena(Code& code, const std::string& name, const std::string& element_type, std::int64_t place) {
+  code.line("{0} {1}* const {2} = ({0} {1}*)(arena + {3} * ELEMENTS) + l;", arena_space_, element_type, name, place);
+  set_stride(name, "ELEMENTS");
+}
+
+std::string Frame::entry(const std::string& array, const std::string& index) const {
+  const auto stride = strides_.find(array);
+  return stride == strides_.end() ? fmt::format("{}[{}]", array, index)
+                                  : fmt::format("{}[({}) * {}]", array, index, stride->second);
 }
 
 std::string Frame::function(const std::string& name, const Code& body) const {

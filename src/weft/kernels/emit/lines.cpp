@@ -18,7 +18,9 @@ class Combination {
         std::abs(factor) == 1 ? value : fmt::format("{} * {}", c_literal(std::abs(factor), ScalarType::float64), value);
   }
   bool empty() const { return text_.empty(); }
-  std::string text(const std::string& type) const { return empty() ? "(" + type + "){0}" : text_; }
+  std::string text(const std::string& type) const {
+    return !empty() ? text_ : type == "double" ? "0.0" : "(" + type + "){0}";
+  }
 
  private:
   std::string text_;
@@ -98,7 +100,7 @@ void emit_tile(Code& code, Frame& frame, const LineProduct& product, const LineN
   int next = frame.table_start(Table(std::move(entries)));
   code.open("");
   for (int row = 0; row < count; ++row) code.line("{} sum{} = {{0}};", names.type, row);
-  code.open("for (long {0} = 0; {0} < {1}; ++{0})", names.variable, product.input.extent());
+  code.open("for ({2} {0} = 0; {0} < {1}; ++{0})", names.variable, product.input.extent(), frame.index_type());
   for (int k = 0; k < std::ssize(product.matrices); ++k) {
     for (int row = 0; row < count; ++row)
       code.line("sum{} += T[{} + {} * {}] * {};", row, next++, pitch, names.variable, names.operand(k, std::nullopt));

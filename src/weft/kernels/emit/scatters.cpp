@@ -4,6 +4,7 @@
 #include <weft/kernels/emit/interleaved.hpp>
 #include <weft/kernels/emit/segments.hpp>
 #include <weft/kernels/emit/shuffles.hpp>
+#include <weft/kernels/emit/updates.hpp>
 #include <weft/kernels/emit/usage.hpp>
 #include <weft/kernels/emit/values.hpp>
 #include <weft/kernels/reduction.hpp>
@@ -20,11 +21,6 @@ void open_lane_loop(const Transfers& to) {
   to.code.line("const long e = {};", to.element_at("first + l"));
 }
 
-void update(Code& code, Access access, const std::string& target, const std::string& value) {
-  if (compares(access)) return code.line("{0} = s{1}({0}, {2});", target, name(access), value);
-  code.line("{} {}= {};", target, access == Access::inc ? "+" : "", value);
-}
-
 // Moves lane l of `array` to the targets of `element`.
 void scatter_lane(const Transfers& to, int argument, const DatBinding& dat, const char* array,
                   const std::string& element, const Usage& usage, bool may_unroll = true) {
@@ -34,8 +30,8 @@ void scatter_lane(const Transfers& to, int argument, const DatBinding& dat, cons
     to.code.line("{}* r = {};", c_name(parameter.type), to.row_of(dat, parameter.type, element));
     for (int c = 0; c < dat.dim; ++c) {
       if (run.row[c] == 0) continue;
-      update(to.code, parameter.access, fmt::format("r[{}]", c),
-             fmt::format("{}{}[k * {} + {}][l]", array, argument, dat.dim, c));
+      to.code.line("{}", updated(parameter.access, fmt::format("r[{}]", c),
+                                 fmt::format("{}{}[k * {} + {}][l]", array, argument, dat.dim, c)));
     }
     to.code.close();
   }
@@ -126,16 +122,15 @@ void scatter_row(const Transfers& to, int argument, const MatBinding& mat, std::
   Code& code = to.code;
   Frame& frame = to.frame;
   const int block_size = mat.row_dim * mat.column_dim, width = mat.column_arity * mat.column_dim;
-  const char* offset_type = mat.offset_bytes == 1 ? "unsigned char" : mat.offset_bytes == 2 ? "unsigned short" : "int";
   const bool by_rows = mat.format == MatrixFormat::scalar_rows;
-  const std::string offsets = frame.pointer(mat.offsets, fmt::format("const {}", offset_type));
+  const std::string offsets = frame.pointer(mat.offsets, fmt::format("const {}", offset_type(mat.offset_bytes)));
   if (to.bindings.subset && block_size == 1) emit_row_prefetches(to, mat, offsets);
   code.line("const long r = {};", to.target_of(mat.rows, "e", "i"));
   code.line("double* const row = {}[r];", frame.pointer(mat.row_starts, "double* const"));
   if (by_rows && mat.row_dim > 1) {
     code.line("const long pitch = {} * {}[r];", mat.column_dim, frame.pointer(mat.row_lengths, "const int"));
   }
-  code.line("const {}* const offsets = {} + (e * {} + i) * {};", offset_type, offsets, mat.rows.arity,
+  code.line("const {}* const offsets = {} + (e * {} + i) * {};", offset_type(mat.offset_bytes), offsets, mat.rows.arity,
             mat.column_arity);
 
   Usage by_block(usage.size());  // (column_arity, row_dim, column_dim)
@@ -193,8 +188,7 @@ void emit_lane_totals(const Transfers& transfers) {
       transfers.bindings, stored_entries(transfers.kernel), [&](int argument, const GlobalBinding&, const Usage&) {
         const Parameter& parameter = transfers.kernel.parameters[argument];
         const ScalarType type = total_type(parameter);
-        const std::string start =
-            converted({c_literal(neutral_value<double>(parameter.access), type), type, false}, type, true);
+        const std::string start = converted({neutral_literal(parameter.access, type), type, false}, type, true);
         transfers.frame.declare_array(transfers.code, fmt::format("total{}", argument), c_type(type, true),
                                       parameter.size);
         for (int entry = 0; entry < parameter.size; ++entry)

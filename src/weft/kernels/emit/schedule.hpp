@@ -21,15 +21,17 @@ struct Statement {
     fill_panel,     ///< keeps its operands' current values
     flush_panel,    ///< multiplies them, if there are enough
     finish_product,
-    store,  ///< carries out `store`
-    loop,   ///< `body` for each value of `indices[0]`
+    store,      ///< carries out `store`
+    loop,       ///< `body` for each value of `indices[0]`
+    team_loop,  ///< `body` for all values of `indices`, which the threads of a team share out
   };
   Kind kind;
   std::optional<Node> node;
   const Store* store = nullptr;
   std::vector<Index> indices;
   std::vector<Statement> body;
-  std::optional<Node> reused;  ///< whose array a new one may overwrite
+  std::optional<Node> reused;         ///< whose array a new one may overwrite
+  std::optional<std::int64_t> place;  ///< where a new array starts in its team's memory
 };
 
 /// Orders a kernel's DAG into loops. Each node is computed outside every loop that it does not vary in, into an array

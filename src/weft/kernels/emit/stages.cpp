@@ -1,5 +1,6 @@
 #include <weft/kernels/emit/stages.hpp>
 
+#include <weft/kernels/emit/stage.hpp>
 #include <weft/kernels/line_product.hpp>
 #include <weft/kernels/traversal.hpp>
 
@@ -9,89 +10,6 @@
 
 namespace weft::kernels {
 namespace {
-
-// One contraction, or pointwise results over the same indices.
-struct Stage {
-  Indices loops;
-  std::vector<Node> results;
-  std::vector<const Store*> stores;
-  std::vector<Node> inputs;  // the results of other stages
-  std::vector<Statement> body;
-};
-
-// Cuts a kernel into stages.
-class StageFinder {
- public:
-  explicit StageFinder(const Kernel& kernel) : order_(post_order(kernel.values())) {
-    for (const Node& node : order_) {
-      for (const Node& operand : node->operands) {
-        if (is_contraction(node) || operand.free_indices() != node.free_indices()) keep(operand);
-      }
-    }
-    for (const Store& store : kernel.stores) {
-      if (store.value.free_indices() != store.offset.indices()) keep(store.value);
-    }
-    for (const Node& node : order_) place(node);
-    for (const Store& store : kernel.stores)
-      pointwise_stage(phases_.at(store.value), store.offset.indices()).stores.push_back(&store);
-  }
-
-  std::vector<Stage> stages() && {
-    std::vector<Stage> all;
-    all.reserve(pointwise_.size());
-    for (auto& [key, stage] : pointwise_) all.push_back(completed(std::move(stage)));
-    for (const Node& node : order_) {
-      if (!is_contraction(node)) continue;
-      all.push_back(
-          {LineProduct(node).others, {node}, {}, node->operands, {{.kind = Statement::Kind::contract, .node = node}}});
-      std::erase_if(all.back().inputs, is_leaf);
-    }
-    return all;
-  }
-
- private:
-  void keep(const Node& node) {
-    if (is_pointwise(node->op)) kept_.insert(node);
-  }
-
-  Stage& pointwise_stage(int phase, const Indices& loops) {
-    return pointwise_.try_emplace({phase, loops}, loops).first->second;
-  }
-
-  // Results can share a stage unless a contraction stands between them, which starts a new phase.
-  void place(const Node& node) {
-    int phase = 0;
-    for (const Node& operand : node->operands)
-      phase = std::max(phase, phases_.at(operand) + (is_contraction(node) && kept_.contains(operand) ? 1 : 0));
-    phases_.emplace(node, phase);
-    if (kept_.contains(node)) pointwise_stage(phase, node.free_indices()).results.push_back(node);
-  }
-
-  // All that it reads comes before all that it writes, so it may work in place.
-  Stage completed(Stage stage) const {
-    const NodeSet own(stage.results.begin(), stage.results.end());
-    const auto is_computed = [&](const Node& node) {
-      return is_pointwise(node->op) && (own.contains(node) || !kept_.contains(node));
-    };
-    std::vector<Node> roots = stage.results;
-    for (const Store* store : stage.stores) roots.push_back(store->value);
-    for (const Node& node : post_order(roots, is_computed)) {
-      if (is_computed(node)) {
-        stage.body.push_back({.kind = Statement::Kind::evaluate, .node = node});
-      } else if (!is_leaf(node)) {
-        stage.inputs.push_back(node);
-      }
-    }
-    for (const Store* store : stage.stores) stage.body.push_back({.kind = Statement::Kind::store, .store = store});
-    for (const Node& node : stage.results) stage.body.push_back({.kind = Statement::Kind::fill_array, .node = node});
-    return stage;
-  }
-
-  std::vector<Node> order_;
-  NodeSet kept_;  // the pointwise nodes that other stages read
-  NodeMap<int> phases_;
-  std::map<std::pair<int, Indices>, Stage> pointwise_;
-};
 
 // Stages in the order of their execution, which share a loop or are a single one without.
 struct Nest {
@@ -208,7 +126,7 @@ class StageScheduler {
 }  // namespace
 
 std::vector<Statement> schedule_stages(const Kernel& kernel) {
-  return StageScheduler(StageFinder(kernel).stages()).statements();
+  return StageScheduler(find_stages(kernel, Sums::by_lines)).statements();
 }
 
 }  // namespace weft::kernels

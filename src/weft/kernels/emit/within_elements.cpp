@@ -114,7 +114,7 @@ void WithinElements::emit(const Transfers& to, const SideJobs& side_jobs) const 
   code.line("for (long k = 0; k < {}; ++k) {}[k] = out0[k][lane];", common, input);
   Bindings with_input = to.bindings;
   with_input.parameters.emplace_back(DatBinding{});
-  emit_body(code, to.frame, halves_.apply, with_input, {[](const std::string&, int) {}, [](double) {}}, loops_);
+  emit_body(code, to.frame, halves_.apply, with_input, {}, loops_);
   // The scatters see a vector of one element.
   code.open("");
   code.line("const long first = position, count = 1;");

@@ -20,6 +20,8 @@ struct Call {
   Kind kind;
   std::optional<IrKernel> kernel;  ///< if generated
   LoopBody body;                   ///< otherwise
+  /// Of a built-in call: does all its work on a device, or returns false if the host is the better place.
+  std::function<bool(gpu::Device&)> on_device{};
 
   bool is_callable() const { return kind >= Kind::callable; }
 

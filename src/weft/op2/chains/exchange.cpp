@@ -1,36 +1,8 @@
 #include <weft/op2/chains/exchange.hpp>
 
-#include <weft/kernels/reduction.hpp>
-
-#include <cstring>
 #include <utility>
 
 namespace weft::op2 {
-namespace {
-
-void apply_reductions(Storage& dat, Access access, const std::byte* received) {
-  kernels::visit(dat.type(), [&]<class T>(T value) {
-    for (const std::size_t element : dat.set()->halo().mirrors.elements.values) {
-      for (T& target : std::span(dat.data<T>() + element * dat.dim(), dat.dim())) {
-        std::memcpy(&value, received, sizeof value);
-        received += sizeof value;
-        kernels::reduce_into(target, value, access);
-      }
-    }
-  });
-}
-
-void apply_writes(Storage& dat, const std::byte* received, const std::byte* old) {
-  const std::size_t bytes = byte_size(dat.type());
-  for (const std::size_t element : dat.set()->halo().mirrors.elements.values) {
-    std::byte* target = dat.data() + element * dat.element_bytes();
-    for (int c = 0; c < dat.dim(); ++c, target += bytes, received += bytes, old += bytes) {
-      if (std::memcmp(received, old, bytes) != 0) std::memcpy(target, received, bytes);
-    }
-  }
-}
-
-}  // namespace
 
 std::vector<Exchange> plan_exchanges(std::span<const Call> calls, DataNumbers& numbers) {
   struct History {
@@ -76,51 +48,33 @@ std::vector<Exchange> plan_exchanges(std::span<const Call> calls, DataNumbers& n
 }
 
 void RunningExchange::start_updates() {
-  std::vector<Cargo> cargoes;
+  std::vector<Carrier::Load> loads;
   for (const int data : exchange_.updates) {
     Storage& dat = numbers_.storage(data);
-    if (std::exchange(dat.ghosts_are_current, true)) continue;
-    stale_.push_back(&dat);
-    cargoes.push_back({&dat.set()->halo().mirrors, &dat.set()->halo().ghosts, dat.data(), dat.element_bytes()});
+    if (!std::exchange(dat.ghosts_are_current, true)) loads.push_back({&dat});
   }
-  if (!cargoes.empty()) transfer_.emplace(std::move(cargoes));
-  for (const Exchange::Change& change : exchange_.openings) {
-    Storage& dat = numbers_.storage(change.data);
-    if (!reduces(change.access)) {
-      pack(dat.set()->halo().mirrors, dat.data(), dat.element_bytes(), old_mirrors_);
-      continue;
-    }
-    kernels::visit(dat.type(), [&]<class T>(T) {
-      std::fill(dat.data<T>() + dat.owned_values(), dat.data<T>() + dat.all_values(),
-                kernels::neutral_value<T>(change.access));
-    });
-  }
-}
-
-void RunningExchange::finish_updates() {
-  for (std::size_t k = 0; k < stale_.size(); ++k) transfer_->finish_into(stale_[k]->data(), k);
+  start(std::move(loads));
+  for (const auto& [data, access] : exchange_.openings) carrier_->open(numbers_.storage(data), access);
 }
 
 void RunningExchange::start_returns() {
-  std::vector<Cargo> cargoes;
-  for (const Exchange::Change& change : exchange_.returns) {
-    const Storage& dat = numbers_.storage(change.data);
-    cargoes.push_back({&dat.set()->halo().ghosts, &dat.set()->halo().mirrors, dat.data(), dat.element_bytes()});
-  }
-  if (!cargoes.empty()) transfer_.emplace(std::move(cargoes));
+  std::vector<Carrier::Load> loads;
+  loads.reserve(exchange_.returns.size());
+  for (const auto& [data, access] : exchange_.returns) loads.push_back({&numbers_.storage(data), access});
+  start(std::move(loads));
+}
+
+void RunningExchange::start(std::vector<Carrier::Load> loads) {
+  is_under_way_ = !loads.empty();
+  if (is_under_way_) carrier_->start(std::move(loads));
+}
+
+void RunningExchange::finish_updates() {
+  if (is_under_way_) carrier_->finish();
 }
 
 void RunningExchange::finish_returns() {
-  const std::byte* old = old_mirrors_.data();
-  for (std::size_t k = 0; const auto& [data, access] : exchange_.returns) {
-    const std::span<const std::byte> received = transfer_->finish(k++);
-    if (reduces(access)) {
-      apply_reductions(numbers_.storage(data), access, received.data());
-    } else {
-      apply_writes(numbers_.storage(data), received.data(), old);
-      old += received.size();
-    }
-  }
+  if (is_under_way_) carrier_->finish();
   for (const int data : exchange_.changed) numbers_.storage(data).ghosts_are_current = false;
 }
 

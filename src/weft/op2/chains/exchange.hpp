@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/op2/chains/call.hpp>
+#include <weft/op2/chains/carrier.hpp>
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,20 +27,25 @@ std::vector<Exchange> plan_exchanges(std::span<const Call> calls, DataNumbers& n
 /// An exchange under way. Its four collective steps are called in order.
 class RunningExchange {
  public:
-  RunningExchange(const Exchange& exchange, const DataNumbers& numbers) : exchange_(exchange), numbers_(numbers) {}
+  /// The values are packed on the device, if one is given.
+  RunningExchange(const Exchange& exchange, const DataNumbers& numbers, gpu::Device* device)
+      : exchange_(exchange),
+        numbers_(numbers),
+        carrier_(device != nullptr ? device_carrier(*device) : host_carrier()) {}
 
   void start_updates();
   void finish_updates();
   void start_returns();
-  /// Owners apply the changes in rank order.
+
   void finish_returns();
 
  private:
+  void start(std::vector<Carrier::Load> loads);
+
   const Exchange& exchange_;
   const DataNumbers& numbers_;
-  std::vector<Storage*> stale_;
-  std::optional<Transfer> transfer_;
-  std::vector<std::byte> old_mirrors_;  // of the data that are written, which tells what other ranks have changed
+  std::unique_ptr<Carrier> carrier_;
+  bool is_under_way_ = false;
 };
 
 }  // namespace weft::op2

@@ -3,6 +3,7 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/threads.hpp>
 #include <weft/op2/mat_state.hpp>
+#include <weft/op2/offload/device_loop.hpp>
 #include <weft/op2/timer.hpp>
 
 #include <atomic>
@@ -24,12 +25,21 @@ class Executor {
       : plan_(plan), calls_(calls), numbers_(numbers) {}
 
   void run() {
-    for (Step& step : plan_.steps) point_at_data(step);
-    for (const Step& step : plan_.steps) run(step);
+    if (plan_.device == nullptr) {
+      for (const Call* call : calls_) bring_to_host(*call);
+      for (Step& step : plan_.steps) point_at_data(step);
+    }
+    for (Step& step : plan_.steps) run(step);
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
+  static void bring_to_host(const Call& call) {
+    for (const Arg& arg : call.loop.args) {
+      if (arg.storage) arg.storage->to_host(arg.access);
+    }
+  }
+
   void point_at_data(Step& step) const {
     for (const auto& [position, data] : step.slots) {
       const Arg& arg = numbers_.first_use(data);
@@ -39,33 +49,58 @@ class Executor {
     for (const auto& [data, partials] : step.reductions) partials.reset(numbers_.storage(data));
   }
 
-  void run(const Step& step) {
+  void run(Step& step) {
     Timer timer(step.timing);
-    if (step.exchange.changed.empty() && step.exchange.updates.empty()) {
-      for (const auto* phase : {&step.phases.before, &step.phases.border, &step.phases.after}) run(phase->get(), &step);
-    } else {
-      RunningExchange exchange(step.exchange, numbers_);
-      timer.communicating([&] { exchange.start_updates(); });
-      run(step.phases.before.get(), &step);
-      timer.communicating([&] { exchange.finish_updates(); });
-      run(step.phases.border.get(), &step);
-      timer.communicating([&] { exchange.start_returns(); });
-      run(step.phases.after.get(), &step);
-      timer.communicating([&] { exchange.finish_returns(); });
-    }
+    const bool is_on_host = plan_.device == nullptr || claim_for_host(step);
+    const auto run_phase = [&](const auto& schedule) {
+      if (is_on_host && schedule) attempt([&] { run(*schedule, &step); });
+    };
+    std::optional<RunningExchange> exchange;
+    if (!step.exchange.changed.empty() || !step.exchange.updates.empty())
+      exchange.emplace(step.exchange, numbers_, is_on_host ? nullptr : plan_.device);
+    const auto communicate = [&](void (RunningExchange::*stage)()) {
+      if (exchange) timer.communicating([&] { ((*exchange).*stage)(); });
+    };
+
+    communicate(&RunningExchange::start_updates);
+    run_phase(step.phases.before);
+    communicate(&RunningExchange::finish_updates);
+    if (step.on_device) attempt([&] { step.on_device->launch(numbers_); });
+    run_phase(step.phases.border);
+    if (!is_on_host && is_timing()) plan_.device->finish();
+    communicate(&RunningExchange::start_returns);
+    run_phase(step.phases.after);
+    communicate(&RunningExchange::finish_returns);
+
+    if (step.on_device) timer.communicating([&] { step.on_device->finish_reductions(numbers_, !failure_); });
     for (const Step::Reduction& reduction : step.reductions) {
       timer.communicating([&] { reduction.partials.finish(numbers_.storage(reduction.data), !failure_); });
     }
   }
 
+  // In a plan for a device, data move step by step. A built-in call, which sends no messages, may be done with at once.
+  bool claim_for_host(Step& step) {
+    if (step.on_device) return false;
+    const Call& call = *calls_[step.call];
+    if (call.on_device && (failure_ || call.on_device(*plan_.device))) return false;
+    bring_to_host(call);
+    point_at_data(step);
+    return true;
+  }
+
   // Messages go on after a callable has thrown, or MPI would write into freed buffers and other ranks would wait.
-  void run(const tiling::Schedule* schedule, const Step* first) {
-    if (failure_ || schedule == nullptr) return;
+  template <class Work>
+  void attempt(const Work& work) {
+    if (failure_) return;
     try {
-      schedule->lane_count == 1 ? run(schedule->tiles.values, first, 0) : run_on_threads(*schedule, first);
+      work();
     } catch (...) {
       failure_ = std::current_exception();
     }
+  }
+
+  void run(const tiling::Schedule& schedule, const Step* first) const {
+    schedule.lane_count == 1 ? run(schedule.tiles.values, first, 0) : run_on_threads(schedule, first);
   }
 
   void run(std::span<const tiling::Piece> pieces, const Step* first, int lane) const {

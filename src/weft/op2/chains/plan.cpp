@@ -5,6 +5,8 @@
 #include <weft/op2/binder.hpp>
 #include <weft/op2/chains/fusion.hpp>
 #include <weft/op2/chains/inspector.hpp>
+#include <weft/op2/offload/current_device.hpp>
+#include <weft/op2/offload/device_loop.hpp>
 #include <weft/op2/timer.hpp>
 
 #include <fmt/format.h>
@@ -54,6 +56,28 @@ void bind_and_compile(std::span<Step> steps, std::span<const Call> loops, DataNu
   }
 }
 
+// Loops without a generated kernel stay on the host, each by itself.
+Inspection plan_for_device(Plan& plan, std::span<const Call> loops, std::span<const Exchange> exchanges,
+                           DataNumbers& numbers, const Plan* sibling) {
+  Inspection inspection{std::vector<Phases>(loops.size())};
+  const auto plan_steps = [&] {
+    for (std::size_t k = 0; k < loops.size(); ++k) {
+      Step& step = plan.steps[k];
+      if (loops[k].kernel) {
+        step.on_device = sibling != nullptr
+                             ? sibling->steps[k].on_device
+                             : std::make_shared<DeviceLoop>(*plan.device, loops[k], numbers, device_setting().atomics);
+      } else {
+        set_pointers(step, loops[k].loop, bound_in_order(loops[k].loop), numbers);
+        inspection.phases[k] =
+            inspect(loops.subspan(k, 1), exchanges.subspan(k, 1), numbers, {.tiling = Tiling::off}).phases[0];
+      }
+    }
+  };
+  sibling != nullptr ? plan_steps() : world().fail_together(plan_steps);
+  return inspection;
+}
+
 // Loops that are tiled together have no times of their own, so they share a row.
 void share_timing_row(std::span<Step> steps, std::span<const Call> loops) {
   std::vector<std::string_view> names;
@@ -71,7 +95,7 @@ void share_timing_row(std::span<Step> steps, std::span<const Call> loops) {
 
 Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const Scheduling& setting,
                const Plan* sibling) {
-  Plan plan;
+  Plan plan{.device = current_device()};
   std::vector<Call> loops;
   loops.reserve(calls.size());
   plan.steps.reserve(calls.size());
@@ -83,11 +107,12 @@ Plan make_plan(std::span<const Call* const> calls, DataNumbers& numbers, const S
       plan.steps.push_back({.call = k});
     }
   }
-  bind_and_compile(plan.steps, loops, numbers, sibling);
+  if (plan.device == nullptr) bind_and_compile(plan.steps, loops, numbers, sibling);
 
   const std::vector<Exchange> exchanges =
       world().size() > 1 ? plan_exchanges(loops, numbers) : std::vector<Exchange>(loops.size());
-  Inspection inspection = inspect(loops, exchanges, numbers, setting);
+  Inspection inspection = plan.device != nullptr ? plan_for_device(plan, loops, exchanges, numbers, sibling)
+                                                 : inspect(loops, exchanges, numbers, setting);
   for (std::size_t k = 0; k < loops.size(); ++k) {
     plan.steps[k].exchange = exchanges[k];
     plan.steps[k].phases = std::move(inspection.phases[k]);

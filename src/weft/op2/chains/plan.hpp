@@ -19,6 +19,8 @@ struct Phases {
   std::shared_ptr<const tiling::Schedule> before, border, after;  ///< null where there is nothing
 };
 
+class DeviceLoop;
+
 /// One loop of a plan, perhaps fused from several calls.
 struct Step {
   struct Slot {
@@ -31,7 +33,8 @@ struct Step {
   };
 
   std::optional<Compiled> compiled;
-  int call;  ///< whose body runs if nothing is compiled
+  std::shared_ptr<const DeviceLoop> on_device;  ///< in the place of that, and of pointers, reductions and phases
+  int call;                                     ///< whose body runs if nothing is compiled
 
   std::vector<std::vector<void*>> pointers;  ///< for each lane
   std::vector<Slot> slots;                   ///< the pointers that each run sets
@@ -47,6 +50,7 @@ struct Step {
 struct Plan {
   std::vector<Step> steps;
   std::shared_ptr<const TilingRecord> tiling;
+  gpu::Device* device;  ///< with one, nothing is tiled
 };
 
 /// `setting` is followed as it stands, but for `Tiling::tuned`. Collective, unless it can take the compiled kernels of

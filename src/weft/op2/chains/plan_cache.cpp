@@ -5,6 +5,7 @@
 #include <weft/base/threads.hpp>
 #include <weft/op2/chains/plan.hpp>
 #include <weft/op2/chains/tuner.hpp>
+#include <weft/op2/offload/current_device.hpp>
 #include <weft/op2/timer.hpp>
 
 #include <chrono>
@@ -40,7 +41,7 @@ const std::string& chain_key(std::span<const Call* const> calls, const Schedulin
   key.clear();
   chain_numbers.clear();
   append_bytes(key, reinterpret_cast<std::uintptr_t>(&kernels::host_target()), setting.fusion, setting.tiling,
-               setting.tile_size, setting.chain_length, setting.seeding);
+               setting.tile_size, setting.chain_length, setting.seeding, current_device(), device_setting().atomics);
   for (const Call* call : calls) {
     call->describe(key);
     for (const Arg& arg : call->loop.args) append_bytes(key, chain_numbers(arg));
@@ -69,7 +70,7 @@ bool choose_setting(PlannedChain::Entry& entry, const Scheduling& wanted, bool a
     return true;
   };
   ++entry.runs;
-  if (wanted.tiling == Tiling::tuned) {
+  if (wanted.tiling == Tiling::tuned && current_device() == nullptr) {
     if (!entry.tuner) entry.tuner.emplace(wanted);
     return entry.tuner->has_moved_on() && follow(entry.tuner->setting(), entry.tuner->is_done());
   }

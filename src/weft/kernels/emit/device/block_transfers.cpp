@@ -1,0 +1,311 @@
+#include <weft/kernels/emit/device/block_transfers.hpp>
+
+#include <weft/kernels/emit/device/block_sharing.hpp>
+#include <weft/kernels/emit/updates.hpp>
+
+namespace weft::kernels {
+namespace {
+
+// An array stays in registers only if all loops over it are written out, which is hopeless for a longer one.
+constexpr int max_unrolled_entries = 128;
+constexpr std::size_t max_separate_runs = 8;
+
+std::string numbered(const char* name, int number) { return name + std::to_string(number); }
+
+}  // namespace
+
+BlockTransfers::BlockTransfers(Code& code, Frame& frame, const Kernel& kernel, const BlockBindings& bindings,
+                               const TeamSchedule* teams, bool uses_scratch)
+    : code_(code),
+      frame_(frame),
+      kernel_(kernel),
+      bindings_(bindings),
+      teams_(teams),
+      uses_scratch_(uses_scratch),
+      loaded_(loaded_entries(kernel)),
+      stored_(stored_entries(kernel)) {
+  // The first mention of a pointer fixes its type, so those to what is changed come first.
+  for (const bool changes : {true, false}) {
+    for (int k = 0; k < std::ssize(kernel.parameters); ++k) {
+      const Parameter& parameter = kernel.parameters[k];
+      if ((parameter.access != Access::read) != changes) continue;
+      const char* type = changes && array_of(k).is_global ? "double" : c_name(parameter.type);
+      frame.pointer(array_of(k).pointer, fmt::format("{}{}", changes ? "" : "const ", type));
+    }
+  }
+}
+
+std::map<int, int> BlockTransfers::globals() const {
+  std::map<int, int> pointers;
+  for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
+    if (array_of(k).is_global) pointers[k] = array_of(k).pointer;
+  }
+  return pointers;
+}
+
+const BlockReach* BlockTransfers::staging_of(int argument) const {
+  const std::optional<int> reach = array_of(argument).reach;
+  return reach && bindings_.reaches[*reach].room > 0 ? &bindings_.reaches[*reach] : nullptr;
+}
+
+BlockTransfers::Way BlockTransfers::way_of(int argument) const {
+  const BlockArray& array = array_of(argument);
+  if (array.is_global) return Way::reduced;
+  return array.reach && !array.is_atomic && !kernel_.parameters[argument].is_interleaved ? Way::in_turns : Way::at_once;
+}
+
+std::vector<int> BlockTransfers::results(Way way) const {
+  std::vector<int> arguments;
+  for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
+    if (used_count(stored_[k]) > 0 && way_of(k) == way) arguments.push_back(k);
+  }
+  return arguments;
+}
+
+std::string BlockTransfers::pointer(int argument) const { return numbered("p", array_of(argument).pointer); }
+
+std::string BlockTransfers::table_entry(int pointer, const char* type, int columns, const std::string& column) const {
+  return fmt::format("({} + (int64)block * {} + l)[({}) * ELEMENTS]",
+                     frame_.pointer(pointer, fmt::format("const {}", type)), columns * bindings_.elements, column);
+}
+
+// Of one of a parameter's rows: its number in the set, or its place in shared memory.
+std::string BlockTransfers::target(int argument, const std::string& row) const {
+  if (!array_of(argument).reach) return "own";
+  const BlockReach& reach = bindings_.reaches[*array_of(argument).reach];
+  const std::string column = fmt::format("{} + {}", bindings_.parameters[argument].first_column, row);
+  return reach.room > 0 ? table_entry(reach.places, "unsigned short", reach.columns, column)
+                        : table_entry(reach.targets, "int", reach.columns, column);
+}
+
+// Where entry `index` of a parameter lies. Its target is looked up unless it is given.
+std::string BlockTransfers::place(int argument, const std::string& index, const std::string& known_target) const {
+  const BlockParameter& binding = bindings_.parameters[argument];
+  if (binding.matrix) return matrix_place(argument, index);
+  const int dim = array_of(argument).dim;
+  const std::string row = known_target.empty() ? target(argument, fmt::format("{} / {}", index, dim)) : known_target;
+  if (kernel_.parameters[argument].is_interleaved) {
+    return fmt::format("{0}[(int64)({1} & -{2}) * {3} + ({1} & {4}) + {5} * {2}]", pointer(argument), row, device_lanes,
+                       dim, device_lanes - 1, index);
+  }
+  if (const BlockReach* reach = staging_of(argument))
+    return fmt::format("staged{}[{} % {} * {} + {}]", binding.array, index, dim, reach->pitch, row);
+  return fmt::format("{0}[(int64){1} * {2} + {3} % {2}]", pointer(argument), row, dim, index);
+}
+
+std::string BlockTransfers::matrix_place(int argument, const std::string& index) const {
+  const BlockMatrix& matrix = *bindings_.parameters[argument].matrix;
+  const int width = matrix.column_arity * matrix.column_dim, block_size = matrix.row_dim * matrix.column_dim;
+  const std::string i = fmt::format("{} / {}", index, matrix.row_dim * width), row = target(argument, i),
+                    a = fmt::format("{} / {} % {}", index, width, matrix.row_dim),
+                    b = fmt::format("{} % {}", index, matrix.column_dim);
+  const std::string offset =
+      table_entry(matrix.offsets, offset_type(matrix.offset_bytes), kernel_.parameters[argument].size / block_size,
+                  fmt::format("{} * {} + {} % {} / {}", i, matrix.column_arity, index, width, matrix.column_dim));
+  const std::string within =
+      block_size == 1 ? offset
+      : matrix.format == MatrixFormat::blocks
+          ? fmt::format("{} * {} + {} * {} + {}", offset, block_size, b, matrix.row_dim, a)
+          : fmt::format("({} * {}[{}] + {}) * {} + {}", a, frame_.pointer(matrix.row_lengths, "const int"), row, offset,
+                        matrix.column_dim, b);
+  return fmt::format("{}[{}[{}] * {} + {}]", pointer(argument), frame_.pointer(matrix.row_starts, "const int64"), row,
+                     block_size, within);
+}
+
+// A team shares them out, unless one member has to do them `alone`.
+void BlockTransfers::for_entries(const Usage& usage, const Entry& entry, bool alone) const {
+  const bool unrolls = teams_ == nullptr && std::ssize(usage) <= max_unrolled_entries;
+  std::vector<Run> runs = runs_of(usage, 1);
+  std::string condition;
+  if (!unrolls && runs.size() > max_separate_runs) {
+    runs = {{runs.front().begin, runs.back().end}};
+    condition = fmt::format(" if (T[{} + w] != 0)", frame_.table_start(Table({usage.begin(), usage.end()})));
+  }
+  for (const Run& run : runs) {
+    if (unrolls) code_.line("#pragma unroll");
+    if (teams_ == nullptr || alone) {
+      code_.open("{}for (int w = {}; w < {}; ++w){}", teams_ != nullptr ? "if (member == 0) " : "", run.begin, run.end,
+                 condition);
+    } else {
+      code_.open("for (int w = {} + member; w < {}; w += TEAM){}", run.begin, run.end, condition);
+    }
+    entry("w");
+    code_.close();
+  }
+}
+
+// Empty seats repeat the block's first element, so they read and compute nothing harmful.
+void BlockTransfers::declare_elements() const {
+  code_.line("const int block = first_block + BLOCK_X, l = {}, member = {};",
+             teams_ != nullptr ? "THREAD_X % ELEMENTS" : "THREAD_X", teams_ != nullptr ? "THREAD_X / ELEMENTS" : "0");
+  if (bindings_.members) {
+    const std::string member = table_entry(*bindings_.members, "int", 1, "0");
+    code_.line("const int e = {}, own = e >= 0 ? e : p{}[(int64)block * ELEMENTS];", member, *bindings_.members);
+  } else {
+    code_.line("const int e = l < element_count - block * ELEMENTS ? block * ELEMENTS + l : -1;");
+    code_.line("const int own = e >= 0 ? e : block * ELEMENTS;");
+  }
+}
+
+void BlockTransfers::declare() const {
+  if (teams_ != nullptr) {
+    const char* space = uses_scratch_ ? "GLOBAL" : "LOCAL";
+    const std::int64_t values = std::max<std::int64_t>(1, teams_->values) * bindings_.elements;
+    if (uses_scratch_) {
+      code_.line("GLOBAL double* const arena = {} + (int64)BLOCK_X * {};", frame_.pointer(bindings_.scratch, "double"),
+                 values);
+    } else {
+      code_.line("SHARED double arena[{}];", values);
+    }
+    frame_.share_arrays(space);
+  }
+  for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
+    const Parameter& parameter = kernel_.parameters[k];
+    const auto declare_array = [&](const char* name, std::vector<std::int64_t> TeamSchedule::* places) {
+      if (teams_ != nullptr)
+        return frame_.declare_in_arena(code_, numbered(name, k), c_name(parameter.type), (teams_->*places)[k]);
+      frame_.declare_array(code_, numbered(name, k), c_name(parameter.type), parameter.size);
+    };
+    if (used_count(stored_[k]) > 0) declare_array("out", &TeamSchedule::output_places);
+    if (used_count(loaded_[k]) == 0 || array_of(k).is_global) continue;
+    if (parameter.is_interleaved) {
+      code_.line("GLOBAL const {}* const in{} = &{};", c_name(parameter.type), k, place(k, "0"));
+      frame_.set_stride(numbered("in", k), std::to_string(device_lanes));
+    } else {
+      declare_array("in", &TeamSchedule::input_places);
+    }
+  }
+}
+
+// A row that is the element's own, or only read, moves in pieces of up to 16 bytes.
+void BlockTransfers::move_own_row(int argument, bool is_result) const {
+  const Parameter& parameter = kernel_.parameters[argument];
+  const Usage& usage = (is_result ? stored_ : loaded_)[argument];
+  const int dim = array_of(argument).dim, width = piece_width(parameter.type, dim);
+  const std::string piece = fmt::format("{}{}", c_name(parameter.type), width);
+  for (int first = 0; first < parameter.size; first += width) {
+    const int used = used_count(std::span(usage).subspan(first, width));
+    if (used == 0) continue;
+    const std::string whole =
+        fmt::format("*(GLOBAL {}{}*)&{}", is_result ? "" : "const ", piece, place(argument, std::to_string(first)));
+    const std::string name = frame_.new_name();
+    code_.line("{} {}{};", piece, name, is_result && used == width && !reduces(parameter.access) ? "" : " = " + whole);
+    for (int k = 0; k < width; ++k) {
+      if (usage[first + k] == 0) continue;
+      const std::string part = fmt::format("{}.{}", name, "xyzw"[k]);
+      if (!is_result) code_.line("in{}[{}] = {};", argument, first + k, part);
+      if (is_result) code_.line("{}", updated(parameter.access, part, fmt::format("out{}[{}]", argument, first + k)));
+    }
+    if (is_result) code_.line("{} = {};", whole, name);
+  }
+}
+
+void BlockTransfers::gather() const {
+  for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
+    const Parameter& parameter = kernel_.parameters[k];
+    if (used_count(loaded_[k]) == 0 || array_of(k).is_global || parameter.is_interleaved) continue;
+    if (teams_ == nullptr && staging_of(k) == nullptr && piece_width(parameter.type, array_of(k).dim) > 1) {
+      move_own_row(k, false);
+    } else {
+      for_entries(loaded_[k], [&](const std::string& w) {
+        code_.line("{} = {};", frame_.entry(numbered("in", k), w), place(k, w));
+      });
+    }
+  }
+  if (teams_ != nullptr) code_.line("BARRIER;");
+}
+
+void BlockTransfers::update(int argument, const std::string& place, const std::string& index) const {
+  const Parameter& parameter = kernel_.parameters[argument];
+  const BlockArray& array = array_of(argument);
+  const std::string value = frame_.entry(numbered("out", argument), index);
+  if (array.is_atomic) return code_.line("add_atomically_{}(&{}, {});", c_name(parameter.type), place, value);
+  if (parameter.access == Access::inc && array.reach && staging_of(argument) == nullptr)
+    return code_.line("ADD_ALONE(&{}, {});", place, value);
+  code_.line("{}", updated(parameter.access, place, value));
+}
+
+void BlockTransfers::scatter(int argument) const {
+  const BlockArray& array = array_of(argument);
+  if (teams_ == nullptr && !array.reach && piece_width(kernel_.parameters[argument].type, array.dim) > 1)
+    return move_own_row(argument, true);
+  for_entries(
+      stored_[argument], [&](const std::string& w) { update(argument, place(argument, w), w); },
+      !array.has_distinct_targets && !array.is_atomic);
+}
+
+void BlockTransfers::take_turns(const std::function<void()>& work) const {
+  code_.line("const int own_turn = e >= 0 ? {} : -1;", table_entry(bindings_.turns->turns, "unsigned short", 1, "0"));
+  code_.line("const int turn_count = {}[block];", frame_.pointer(bindings_.turns->counts, "const int"));
+  code_.open("for (int turn = 0; turn < turn_count; ++turn)");
+  code_.open("if (turn == own_turn)");
+  work();
+  code_.close();
+  code_.line("BARRIER;");
+  code_.close();
+}
+
+// The whole block waits for each turn. So staged places are looked up before, and in a turn all loads go before all
+// stores where that is the same.
+void BlockTransfers::scatter_in_turns() const {
+  std::vector<int> staged = results(Way::in_turns), others;
+  if (staged.empty()) return;
+  std::ranges::remove_copy_if(staged, std::back_inserter(others), [&](int k) { return staging_of(k) != nullptr; });
+  std::erase_if(staged, [&](int k) { return staging_of(k) == nullptr; });
+  for (const int k : staged) {
+    const int rows = kernel_.parameters[k].size / array_of(k).dim;
+    frame_.declare_array(code_, numbered("places", k), "int", rows);
+    for_entries(Usage(rows, 1), [&](const std::string& w) { code_.line("places{}[{}] = {};", k, w, target(k, w)); });
+  }
+  const auto for_staged = [&](bool are_distinct, const auto& statement) {
+    for (const int k : staged) {
+      if (array_of(k).has_distinct_targets != are_distinct) continue;
+      for_entries(stored_[k], [&](const std::string& w) {
+        const std::string shared = place(k, w, fmt::format("places{}[{} / {}]", k, w, array_of(k).dim));
+        code_.line("{}", statement(kernel_.parameters[k].access, shared, frame_.entry(numbered("out", k), w)));
+      });
+    }
+  };
+  using Text = const std::string&;
+  take_turns([&] {
+    for_staged(true, [](Access access, Text shared, Text result) { return updated(access, result, shared); });
+    for_staged(true, [](Access, Text shared, Text result) { return updated(Access::write, shared, result); });
+    for_staged(false, updated);
+    for (const int k : others) scatter(k);
+  });
+}
+
+void BlockTransfers::surround(const std::function<void()>& compute) const {
+  const BlockSharing sharing(code_, frame_, kernel_, bindings_);
+  declare_elements();
+  sharing.declare();
+  declare();
+  sharing.stage();
+  const auto scatter_all = [&](Way way) {
+    for (const int k : results(way)) scatter(k);
+  };
+  // An element that reads what others write does all its work in its turn. A team then has a block to itself.
+  const std::vector<int> ordered = results(Way::in_turns);
+  if (teams_ == nullptr &&
+      std::ranges::any_of(ordered, [&](int k) { return kernel_.parameters[k].access == Access::rw; })) {
+    take_turns([&] {
+      gather();
+      compute();
+      scatter_all(Way::at_once);
+      scatter_all(Way::in_turns);
+    });
+  } else {
+    gather();
+    compute();
+    code_.open("if (e >= 0)");
+    scatter_all(Way::at_once);
+    code_.close();
+    scatter_in_turns();
+  }
+  sharing.write_back();
+  for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
+    if (array_of(k).is_global && kernel_.parameters[k].access != Access::read) sharing.reduce(k, stored_[k]);
+  }
+}
+
+}  // namespace weft::kernels
