@@ -10,6 +10,7 @@ namespace weft::gpu {
 namespace {
 
 constexpr std::size_t max_opencl_message = 4000;
+constexpr int max_build_attempts = 3;
 
 // The part of OpenCL 1.2 that Weft calls, declared here so that it builds without OpenCL.
 struct OpenClApi {
@@ -120,9 +121,14 @@ class OpenClDriver final : public Driver {
   // Implementations keep what they have compiled on disk by themselves.
   Handle compile(const std::string& source) override {
     const char* text = source.c_str();
-    Handle program = OpenClApi::made("read a kernel", cl_.new_program, context_, 1, &text, nullptr);
-    const int status = cl_.build(program, 1, &device_, options_.c_str(), nullptr, nullptr);
-    if (status == 0) return program;
+    Handle program = nullptr;
+    int status = 0;
+    // PoCL fails a build if another process puts the same program into its cache at that moment.
+    for (int attempt = 0; attempt < max_build_attempts; ++attempt) {
+      program = OpenClApi::made("read a kernel", cl_.new_program, context_, 1, &text, nullptr);
+      status = cl_.build(program, 1, &device_, options_.c_str(), nullptr, nullptr);
+      if (status == 0) return program;
+    }
     std::size_t size = 0;
     cl_.build_info(program, device_, OpenClApi::build_log, 0, nullptr, &size);
     std::string log(size, '\0');
