@@ -14,7 +14,8 @@ target_precompile_headers(test_support PRIVATE <gtest/gtest.h>)
 
 # The last line halves the time that Open MPI takes to start: it looks for no network, and one rank needs no daemon.
 set(test_environment
-  WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache OMP_WAIT_POLICY=passive
+  WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/opencl_cache
+  OMP_WAIT_POLICY=passive
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1)
@@ -25,7 +26,7 @@ set(programs ${test_sources})
 list(FILTER programs INCLUDE REGEX "/programs/")
 list(FILTER test_sources EXCLUDE REGEX "/programs/|/fuzz/|^support/")
 if(NOT WEFT_BUILD_DEMOS)
-  list(FILTER test_sources EXCLUDE REGEX "^demos/")
+  list(FILTER test_sources EXCLUDE REGEX "^(demos|gpu)/")
 endif()
 list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
@@ -43,6 +44,7 @@ target_link_libraries(test_solvers PRIVATE Eigen3::Eigen)
 target_link_libraries(test_stencils PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)
 if(TARGET test_demos)
   target_link_libraries(test_demos PRIVATE cahn_hilliard_model explicit_models)
+  target_link_libraries(test_gpu PRIVATE explicit_models)
 endif()
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
