@@ -77,6 +77,12 @@ std::string SweepFrame::loaded(int array, const Shift& cell) {
                      address(array, {cell[0], cell[1], cell[2] * shape_.lanes}));
 }
 
+// Given the address of a number, NVIDIA's compiler would store the lanes one by one.
+std::string SweepFrame::stored(int array) {
+  note_written(array);
+  return fmt::format("((GLOBAL {0}*)(p{1} + origin{1}))[at >> {2}]", cell_type(array), array, shape_.lanes / 2);
+}
+
 Value SweepFrame::uniform(int array) {
   used_.insert(array);
   return {fmt::format("c{}", array), uniform_type_, false};
@@ -167,11 +173,10 @@ void CellWriter::write_stores(Code& code, const Sweep& sweep) {
       value = is_packed ? "(int)" + value : fmt::format("fabs({0}) < {1} ? 0 : {0}", value, least);
     }
     cells[k] = write_cell(code, array, values[k]);
-    kernel_.note_written(array);
   }
   code.open("if (z >= z_begin && z + {} <= z_end)", lanes);
   for (std::size_t k = 0; const Assignment& store : sweep.stores)
-    code.line("*(GLOBAL {}*)({}) = {};", kernel_.cell_type(store.array), address(store.array, {}), cells[k++]);
+    code.line("{} = {};", kernel_.stored(store.array), cells[k++]);
   code.close();
   if (lanes == 1) return;
   code.open("else");

@@ -34,10 +34,15 @@ class SweepFrame {
   std::string lane(const std::string& cell, int lane) const;
 
   std::string address(int array, const Shift& shift);
-  /// A cell in the device's memory.
+  /// A neighbouring cell in the device's memory, and the thread's own in a field.
   std::string loaded(int array, const Shift& cell);
+  std::string stored(int array);
+
   Value uniform(int array);
-  void note_written(int array) { written_.insert(array); }
+  void note_written(int array) {
+    used_.insert(array);
+    written_.insert(array);
+  }
 
   DeviceSweep kernel(const std::string& name, const std::string& own_parameters, const Code& body) const;
 
