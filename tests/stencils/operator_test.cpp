@@ -194,6 +194,10 @@ TEST(ParallelStencilOperator, RefusesToUseALevelBeforeItIsSet) {
   EXPECT_ERROR((Operator({Eq(v.forward(), v + u.forward().dx()), step})), "'u' before it is set");
   EXPECT_ERROR((Operator({pulse.src.inject(u.forward(), 1), step})), "'u' before it is set");
   EXPECT_ERROR((Operator({pulse.rec.interpolate(u.forward()), step})), "'u' before it is set");
+  const Eq edge(u.forward(), 0, pulse.grid.boundary()), use(v.forward(), v + u.forward().dx());
+  EXPECT_ERROR((Operator({step, use, edge})), "'u' before it is set");
+  EXPECT_ERROR((Operator({edge, use, step})), "'u' before it is set");
+  EXPECT_NO_THROW(Operator({step, edge, use, edge}));
   EXPECT_NO_THROW(Operator({step, Eq(u.forward(), u.forward().shift({1, 0}), pulse.grid.left(0)),
                             Eq(u.forward(), u.forward().shift({0, 1}), pulse.grid.left(1))}));
 }

@@ -27,14 +27,16 @@ int array_of_level(const Program& program, int field, int age) {
 
 bool assigns(const Stage& stage, int array) { return !stage.series && stage.sweep.stores[0].array == array; }
 
-// Such a stage would get the present level instead. One that also reads points that are set is a boundary condition,
-// whose corners wait for the next one.
+// Such a stage would get the present level instead. One that changes the next level, and also reads points that are
+// set, is a source or a boundary condition, whose corners wait for the next one.
 bool reads_too_early(const Program& program, int next) {
   Boxes set;
   for (auto stage = program.stages.begin(); stage != program.stages.end(); ++stage) {
-    const Boxes read = points_read(*stage, next, false);
+    Boxes read = points_read(*stage, next, false);
+    const bool amends = stage->sweep.stores[0].array == next && read.meets(set);
+    read.remove(set);
     const auto sets_them = [&](const Stage& later) { return assigns(later, next) && later.region.meets(read); };
-    if (!read.meets(set) && std::any_of(stage, program.stages.end(), sets_them)) return true;
+    if (!amends && std::any_of(stage, program.stages.end(), sets_them)) return true;
     if (!assigns(*stage, next)) continue;
     for (const Box& box : stage->region) set.add(box);
   }
