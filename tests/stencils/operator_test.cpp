@@ -243,6 +243,21 @@ TEST(ParallelStencilOperator, AComputeBoxFollowsTheWave) {
   EXPECT_LT(points[1], points[0] * 0.8);
 }
 
+TEST(ParallelStencilOperator, WhatAComputeBoxDropsDependsNeitherOnTilesNorOnRuns) {
+  std::vector<std::vector<double>> results;
+  for (const auto& [time_tile, run] : {std::pair(16, Pulse::steps), {3, Pulse::steps}, {5, 3}}) {
+    const Pulse pulse;
+    const Operator op = pulse.make({.schedule = {.time_tile = time_tile}, .compute_box = 1e-3});
+    for (int step = 0; step < Pulse::steps; step += run) {
+      op.apply(run, Pulse::dt);
+      op2::complete();
+    }
+    results.push_back(pulse.u.values());
+    EXPECT_LT(largest_difference(results.back(), results[0]), 1e-14) << time_tile;
+  }
+  EXPECT_GT(largest_difference(results[0], plain_pulse()), 1e-5);
+}
+
 TEST(ParallelStencilOperator, AComputeBoxStartsFromInitialValuesAndServesTemporaries) {
   std::vector<std::vector<double>> results;
   for (const std::optional<double> threshold : {std::optional<double>(), std::optional(0.0)}) {

@@ -40,6 +40,17 @@ Inputs present_inputs(const Program& program, double dt) {
   return inputs;
 }
 
+// Something that changes whenever the values of a field that the program writes may have.
+std::string written_state(const Program& program) {
+  std::string state;
+  for (const FieldUse& use : program.fields) {
+    if (!use.is_written) continue;
+    for (const Level& level : use.field->ring(use.needs_spare))
+      state += key_of(level.serial(), level.storage()->version());
+  }
+  return state;
+}
+
 // Steps take the older levels of a function to lie behind them, and would just go on the way that it has come.
 void check_order_of_levels(const Program& program, const std::string& name) {
   if (std::ranges::none_of(program.fields, &FieldUse::advances)) return;
@@ -57,6 +68,7 @@ struct Operator::State {
   Optimisation level;
   std::shared_ptr<const Program> program;
   std::optional<int> next_step{};
+  std::optional<std::string> last_written{};  // with a compute box: the state in which the last run left its fields
   std::optional<Plan> plan{};
   Resources resources{};  // that the plan was made for
   std::shared_ptr<const Executable> executable{};
@@ -116,6 +128,7 @@ struct Operator::State {
         chosen = tuned_plan(chosen, steps, program, options, present);
         if (!executable->serves(chosen)) executable = Executable::make(program, options.temporaries, chosen);
       }
+      if (is_stale || options.autotune) last_written.reset();  // trials use the workspace
       plan = chosen;
       resources = present;
     }
@@ -132,6 +145,7 @@ struct Operator::State {
     steps->compute_box = options.compute_box;
     steps->inputs = present_inputs(*program, dt);
     prepare(*steps);
+    steps->resumes = options.compute_box && last_written == written_state(*program);
     std::vector<op2::Arg> args = steps->arguments();
     const op2::Set rows = *args[0].storage->set();
     op2::launch({options.name, rows, std::move(args), steps});
@@ -140,6 +154,7 @@ struct Operator::State {
       if (use.advances) use.field->advance(count, use.needs_spare);
       if (use.is_written) use.field->direction = use.advances ? program->direction : 0;
     }
+    if (options.compute_box) last_written = written_state(*program);
     // So that the error for a value out of range comes from this call.
     for (const FieldUse& use : program->fields) {
       if (use.is_written && use.field->codes) use.field->open(0, Access::read, options.name);

@@ -53,9 +53,10 @@ class Stepper {
     exchange_steady_halos();
     steps_.workspace->lift(program_, steps_.inputs, *runner_);
     if (steps_.compute_box) compute_box_.emplace(steps_, *runner_);
-    // Groups of equal depth make better use of the cache than full ones and a remainder.
-    for (int done = 0, groups = (steps_.count - 1) / steps_.tiling.depth + 1; groups > 0; --groups) {
-      const int depth = (steps_.count - done - 1) / groups + 1;
+    for (int done = 0; done < steps_.count;) {
+      const int left = compute_box_ ? compute_box_->steps_at_once(steps_.count - done) : steps_.count - done;
+      // Groups of equal depth make better use of the cache than full ones and a remainder.
+      const int groups = (left - 1) / steps_.tiling.depth + 1, depth = (left - 1) / groups + 1;
       run_group(done, depth);
       done += depth;
     }
@@ -140,7 +141,7 @@ class Stepper {
     }
     runner_->end_group();
     if (!compute_box_) return;
-    compute_box_->grow();
+    compute_box_->advance(depth);
     current_widths_.clear();
   }
 

@@ -16,6 +16,7 @@ struct Steps : op2::Job {
   Inputs inputs;
   std::optional<double> compute_box;
   int first = 0, count = 0;  ///< from the first, they go in the program's direction
+  bool resumes = false;      ///< whether they go on from the last run, with all that it wrote unchanged
   bool is_trial = false;     ///< which leaves sources and receivers out, and ignores faults
 
   /// Steps count from 0 here, and time indices as the user does.

@@ -39,6 +39,14 @@ class Workspace {
   /// Computes each invariant whose inputs have changed. Halos must be current.
   void lift(const Program& program, const Inputs& inputs, Runner& runner);
 
+  /// What a compute box keeps from one run to the next.
+  struct Wave {
+    Box large;    ///< round the sources, and all values that searches have found above the threshold
+    Box nonzero;  ///< round that, and all values that are not 0
+    std::int64_t steps = 0;
+  };
+  Wave wave;
+
  private:
   static void round(Line& line, ScalarType real);
   void lift_line(const Program& program, const Invariant& invariant, const Inputs& inputs);
