@@ -1,5 +1,5 @@
+#include <weft/op2.hpp>
 #include <weft/op2/offload/current_device.hpp>
-#include <weft/op2/timing.hpp>
 #include <weft/stencils/running/tuner.hpp>
 
 #include "stencils/random_problem.hpp"
@@ -68,6 +68,13 @@ TEST(ParallelDeviceStencils, EachBlockingGivesTheHostsAnswer) {
   EXPECT_EQ(given.schedule().device, solid);
 }
 
+TEST(DeviceBenchmarkKernelsOfStencils, AcousticOfOrder8) {
+  const AcousticShot shot;
+  const Operator op = shot.make();
+  op.apply(1, AcousticShot::dt);
+  EXPECT_TRUE(std::isfinite(norm(shot.u)));
+}
+
 TEST(ParallelDeviceStencils, FieldsStayOnTheDevice) {
   const AcousticShot shot;
   const Operator op = shot.make();
@@ -89,6 +96,17 @@ TEST(ParallelDeviceStencils, FieldsStayOnTheDevice) {
   }
 }
 
+TEST(ParallelDeviceStencils, StepsShowInTheTimingReport) {
+  const AcousticShot shot;
+  start_timing();
+  shot.make({.name = "shot"}).apply(5, AcousticShot::dt);
+  const std::vector<LoopTiming> rows = loop_timings();
+  const auto row = std::ranges::find_if(rows, [](const LoopTiming& one) { return one.name.starts_with("shot"); });
+  ASSERT_NE(row, rows.end());
+  EXPECT_EQ(row->calls, 5);
+  EXPECT_EQ(row->bytes, 5.0 * 16 * shot.grid.size());
+}
+
 TEST(ParallelDeviceStencils, TheHostMayReadAndWriteBetweenRuns) {
   const auto run = [](bool uses_device) {
     const AcousticShot shot;
@@ -106,6 +124,82 @@ TEST(ParallelDeviceStencils, TheHostMayReadAndWriteBetweenRuns) {
   const auto [host_wave, host_record] = run(false);
   expect_close(wave, host_wave, 2e-6, "u");
   expect_close(record, host_record, 2e-6, "rec");
+}
+
+TEST(ParallelDeviceStencils, CopiesToAndFromDatsStayThere) {
+  const Grid grid({.shape = {5, 4, 7}, .spacing = {1, 1, 1}, .dtype = Precision::float32});
+  const Function plain(grid, "plain"), packed(grid, "packed", {.packing = {{8, 1, 255}}});
+  const op2::Dat<double> dat(grid.points(), 1), back(grid.points(), 1);
+  plain.interpolate([](const Point& x) { return 28 * x[0] + 7 * x[1] + x[2]; });
+  const std::int64_t before = op2::current_device()->traffic().downloaded_bytes;
+  plain.copy_to(dat);
+  packed.assign(dat).copy_to(back);
+  op2::complete();
+  EXPECT_LE(op2::current_device()->traffic().downloaded_bytes - before, 4);
+  EXPECT_TRUE(std::ranges::equal(back.read(), plain.local_values()));
+  plain.set({4, 3, 2}, 256).copy_to(dat);
+  EXPECT_ERROR(packed.assign(dat), "'packed'", "out of that range");
+}
+
+// Two levels of temporaries, which a wide tile has no room for; and a packed field in shared memory.
+TEST(ParallelDeviceStencils, TemporariesAreSharedOrRecomputedOrTakeTwoPasses) {
+  const Grid grid({.shape = {13, 11, 23}, .spacing = {1, 1, 1}});
+  const TimeFunction u(grid, "u");
+  const Function k(grid, "k", {.packing = {{16, 0.1, 0.3}}});
+  k.interpolate([](const Point& x) { return 0.2 + 0.1 * std::sin(x[0] + x[1] * x[2]); });
+  const Expr inner = sin(u.dx() * u.dz()), outer = cos(inner.dx() + inner.dy());
+  const std::vector equations{Eq(u.forward(), u + k * outer.dz() + k.dy() * u.dx() * outer.dx())};
+  const auto run = [&](const OperatorOptions& options) {
+    u.interpolate([](const Point& x) { return std::cos(x[0] * x[1] + x[2]); });
+    const Operator op(equations, options);
+    op.apply(2);
+    return std::pair(u.values(), op.code());
+  };
+  const std::vector<double> expected = [&] {
+    const test::ScopedDevice host({"cpu"});
+    return run({.opt = Optimisation::noop}).first;
+  }();
+  const auto check = [&](Temporaries temporaries, const std::vector<int>& threads, bool has_shared_temporaries) {
+    const auto [values, code] = run({.passes = {{"cire"}},
+                                     .cire_mingain = 1,
+                                     .temporaries = temporaries,
+                                     .schedule = {.device = {Blocking::streamed, threads, 2, 5}}});
+    expect_close(values, expected, 1e-13, "u");
+    EXPECT_EQ(code.find("for (int k = THREAD_X") != std::string::npos, has_shared_temporaries);
+  };
+  check(Temporaries::rotating, {1, 4, 5}, true);
+  check(Temporaries::rotating, {1, 2, 128}, false);
+  check(Temporaries::two_pass, {1, 4, 5}, false);
+}
+
+TEST(ParallelDeviceStencils, ALongGridTakesSeveralLaunches) {
+  const Grid grid({.shape = {70'000 * world().size(), 2}, .spacing = {1, 1}});
+  const Function f(grid, "f");
+  Operator({Eq(f, f + grid.x())}, {.schedule = {.device = {.threads = {1, 1}}}}).apply();
+  EXPECT_EQ(sum(f), grid.shape()[0] * (grid.shape()[0] - 1.0));
+}
+
+TEST(ParallelDeviceStencils, TheAutotunerTriesShapesAndKeepsThemApartFromTheHosts) {
+  const test::ScratchDirectory cache;
+  const test::ScopedVariable directory("WEFT_CACHE_DIR", cache.path());
+  const Grid grid({.shape = {9, 100}, .spacing = {1, 1}});
+  const TimeFunction u(grid, "u");
+  const auto tuned = [&] {
+    const std::int64_t before = tuning_trials();
+    u.interpolate(0).set({4, 4}, 1);
+    const Operator op({Eq(u.forward(), u.shift({-1, -2}))},
+                      {.schedule = {.unroll = {1, 1}, .shuffles = false, .device = {.lanes = 2}}, .autotune = true});
+    op.apply(2);
+    EXPECT_EQ(u.at({6, 8}), 1);
+    EXPECT_EQ(sum(u), 1);
+    return std::pair(op.schedule().device, tuning_trials() - before);
+  };
+  const auto [schedule, trials] = tuned();
+  EXPECT_GT(trials, 4);
+  EXPECT_EQ(schedule.lanes, 2);
+  EXPECT_EQ(tuned(), std::pair(schedule, std::int64_t{0}));
+  const test::ScopedDevice host({"cpu"});
+  EXPECT_GT(tuned().second, 0);
 }
 
 // WEFT_RANDOM_STENCILS asks for more seeds than the usual few.

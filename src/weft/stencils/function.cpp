@@ -2,10 +2,13 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/op2/chains/queue.hpp>
 #include <weft/op2/loop.hpp>
+#include <weft/op2/offload/current_device.hpp>
 #include <weft/stencils/data/field.hpp>
 #include <weft/stencils/language/symbol.hpp>
 #include <weft/stencils/operator.hpp>
+#include <weft/stencils/running/device_level.hpp>
 
 #include <fmt/format.h>
 
@@ -79,13 +82,23 @@ struct Transfer : op2::Job {
       : field(std::move(field)), level(std::move(level)), dat(std::move(dat)), is_to_dat(is_to_dat) {}
 
   void run() override {
-    level.storage()->to_host(is_to_dat ? Access::read : Access::rw);
-    dat.storage()->to_host(is_to_dat ? Access::rw : Access::read);
-    const std::span values(dat.storage()->data<double>(), dat.storage()->owned_values());
+    const Access to_level = is_to_dat ? Access::read : Access::rw, to_dat = is_to_dat ? Access::rw : Access::read;
+    op2::Storage& plain = *dat.storage();
+    if (gpu::Device* device = op2::current_device()) {
+      level.storage()->to_device(*device, to_level);
+      return copy(DeviceLevel(*device, level, field->grid.state().real), plain.to_device(*device, to_dat, is_to_dat));
+    }
+    level.storage()->to_host(to_level);
+    plain.to_host(to_dat, is_to_dat);
+    copy(level, std::span(plain.data<double>(), plain.owned_values()));
+  }
+
+  void copy(const auto& held, const auto& values) const {
     const Box owned = field->grid.state().owned();
-    if (is_to_dat) return level.read(owned, values);
-    if (const bool fits = level.write(owned, values); field->codes && world().any(!fits))
-      field->codes->refuse(field->name);
+    if (is_to_dat) return held.read(owned, values);
+    if (const bool fits = held.write(owned, values); !field->codes || !world().any(!fits)) return;
+    level.storage()->mark_lost("a value was out of its packed range");
+    field->codes->refuse(field->name);
   }
 
   std::shared_ptr<Field> field;
@@ -104,7 +117,9 @@ void transfer(const std::shared_ptr<Field>& field, int age, const op2::Dat<doubl
                {{is_to_dat ? Access::read : Access::rw, level.storage()},
                 {is_to_dat ? Access::rw : Access::read, dat.storage()}},
                std::make_shared<Transfer>(field, level, dat, is_to_dat)});
-  if (!is_to_dat) field->direction = 0;
+  if (is_to_dat) return;
+  field->direction = 0;
+  if (field->codes) op2::complete_for(*level.storage(), Access::read);  // so that its error comes from here
 }
 
 }  // namespace
@@ -254,7 +269,6 @@ void Function::copy_to(const op2::Dat<double>& dat) const { transfer(field_, age
 
 Function Function::assign(const op2::Dat<double>& dat) const {
   transfer(field_, age_, dat, false);
-  if (field_->codes) field_->open(age_, Access::read, "assign()");  // so that its error comes from here
   return *this;
 }
 

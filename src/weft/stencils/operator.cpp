@@ -2,6 +2,7 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/base/recent_cache.hpp>
+#include <weft/op2/chains/queue.hpp>
 #include <weft/op2/offload/current_device.hpp>
 #include <weft/op2/scheduling.hpp>
 #include <weft/stencils/running/steps.hpp>
@@ -157,7 +158,7 @@ struct Operator::State {
     if (options.compute_box) last_written = written_state(*program);
     // So that the error for a value out of range comes from this call.
     for (const FieldUse& use : program->fields) {
-      if (use.is_written && use.field->codes) use.field->open(0, Access::read, options.name);
+      if (use.is_written && use.field->codes) op2::complete_for(*use.field->ring(false)[0].storage(), Access::read);
     }
   }
 };

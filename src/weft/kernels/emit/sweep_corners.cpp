@@ -12,7 +12,7 @@ std::string emit_corners(const std::string& name, const CornerKernel& kernel, co
                   {points.pointer(*kernel.series) + "[at.point]", ScalarType::float64, false});
   }
   Code body(2);
-  points.write_corner(body, kernel, frame.pointer(sweep_pointer::samples, "double") + "[k]");
+  points.write_corner(body, kernel, frame.pointer(sweep_pointer::samples, "double") + "[k] =");
 
   Code code(1);
   points.declare_box(code);

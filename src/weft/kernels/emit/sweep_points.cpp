@@ -60,7 +60,7 @@ std::vector<Value> PointWriter::write_copies(Code& code, const Sweep& sweep, con
 void PointWriter::write_corner(Code& code, const CornerKernel& kernel, const std::string& sample) {
   for (const Node& node : post_order({&kernel.value, 1})) write(code, node);
   const std::string& value = write(code, kernel.value).text;
-  if (!kernel.target) return code.line("{} += {};", sample, value);
+  if (!kernel.target) return code.line("{} {};", sample, value);
   if (arrays_.arrays[*kernel.target].packed_bits != 0) code.line("if ({} < 0) {} else", value, fault(*kernel.target));
   code.line("*({}) = {};", address(*kernel.target, {}), value);
 }

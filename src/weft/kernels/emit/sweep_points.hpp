@@ -22,7 +22,8 @@ class PointWriter {
   /// The values of a sweep's stores at some neighbours of the point, one neighbour after the other.
   std::vector<Value> write_copies(Code& code, const Sweep& sweep, const std::vector<Shift>& copies);
 
-  /// What happens at one corner, whose weight and series have been defined.
+  /// What happens at one corner, whose weight and series have been defined. A sample ends the statement that
+  /// `sample` begins.
   void write_corner(Code& code, const CornerKernel& kernel, const std::string& sample);
 
   virtual std::string address(int array, const Shift& shift) = 0;

@@ -1,15 +1,9 @@
 #pragma once
 
-#include <weft/gpu/device.hpp>
-#include <weft/kernels/emit/device/sweeps.hpp>
+#include <weft/stencils/running/device_launch.hpp>
 #include <weft/stencils/running/executable.hpp>
 
 namespace weft::stencils {
-
-struct DeviceKernel {
-  kernels::DeviceSweep sweep;
-  gpu::Function function;
-};
 
 class DeviceExecutable : public Executable {
  public:

@@ -50,12 +50,23 @@ DeviceSweep emit_device_corners(const std::string& name, const CornerKernel& ker
   body.open("for (int k = starts[group]; k < starts[group + 1]; ++k)");
   frame.declare_point(body, "places[k].x", "places[k].y", "places[k].z");
   body.line("if (!(x >= x_begin && x < x_end && {})) continue;", frame.is_reached());
-  points.write_corner(body, kernel, entry);
+  points.write_corner(body, kernel, entry + " +=");
   body.close();
   return frame.kernel(name,
                       ",\n    int groups, GLOBAL const int* restrict starts, GLOBAL const int4* restrict places,"
                       "\n    GLOBAL const double* restrict weights, GLOBAL double* restrict series, int64 step_start",
                       body);
+}
+
+DeviceSweep emit_device_copy(const std::string& name, const CornerKernel& kernel, const SweepArrays& arrays) {
+  SweepFrame frame(arrays, {}, ScalarType::float64);
+  CellWriter points(frame);
+  points.define(neighbour(kernel.weight), {"plain[number]", ScalarType::float64, false});
+  if (kernel.target) frame.note_written(*kernel.target);
+  Code body(1);
+  declare_flat_point(body, frame);
+  points.write_corner(body, kernel, "plain[number] =");
+  return frame.kernel(name, ", GLOBAL double* restrict plain", body);
 }
 
 DeviceSweep emit_device_search(const std::string& name, const Node& condition, const SweepArrays& arrays) {

@@ -35,6 +35,10 @@ DeviceSweep emit_device_sweep(const std::string& name, const Sweep& sweep, const
 /// doubles that the series holds or the samples are added to, and an int64 for where the step's begin.
 DeviceSweep emit_device_corners(const std::string& name, const CornerKernel& kernel, const SweepArrays& arrays);
 
+/// A flat kernel for which every point of the box is a corner. Its own parameter has a double for each, in row-major
+/// order, which is the corner's weight or gets its sample.
+DeviceSweep emit_device_copy(const std::string& name, const CornerKernel& kernel, const SweepArrays& arrays);
+
 /// A flat kernel that raises the first six flags to -lo and hi of the box round the points where a condition holds.
 DeviceSweep emit_device_search(const std::string& name, const Node& condition, const SweepArrays& arrays);
 
