@@ -1,6 +1,7 @@
 #include <weft/kernels/emit/columns.hpp>
 
 #include <weft/kernels/emit/column_lines.hpp>
+#include <weft/kernels/emit/prelude.hpp>
 #include <weft/kernels/emit/values.hpp>
 
 #include <fmt/format.h>
@@ -15,14 +16,8 @@ constexpr int vectors_ahead = 4;  // of prefetches
 // Run r fills the lanes from lane[r] up to lane[r + 1], and lane l is in layer[r] + l. Spare lanes repeat the first
 // element in runs of their own, so they compute nothing harmful; those come after the `used` ones. `goes_on` marks the
 // lanes that are not the first of a run.
-constexpr const char* runs_prelude = R"(#ifndef PARTS
-typedef struct { long used, count, column[LANES], layer[LANES], lane[LANES + 1]; vmask goes_on; } Runs;
-INLINE vmask mask_of(long long bits) {
-  static const long long lanes[] = {1, 2, 4, 8, 16, 32, 64, 128};
-  vmask each;
-  __builtin_memcpy(&each, lanes, sizeof each);
-  return (vmask)((each & bits) != 0);
-}
+constexpr const char* runs_prelude =
+    R"(typedef struct { long used, count, column[LANES], layer[LANES], lane[LANES + 1]; vmask goes_on; } Runs;
 INLINE unsigned element_at(unsigned position, const int* firsts, unsigned length) {
   return firsts ? firsts[position / length] + position % length : position;
 }
@@ -41,27 +36,7 @@ static inline void find_runs(Runs* runs, unsigned first, long count, const int* 
   runs->lane[runs->count = r] = LANES;
   runs->goes_on = ~mask_of(firsts_of_runs);
 }
-#define PARTS(type) \
-  INLINE v##type load_##type(v##type v, const type* p, unsigned long bits) { \
-    for (int l = 0; l < LANES; ++l) if (bits >> l & 1) v[l] = p[l]; \
-    return v; \
-  } \
-  INLINE void store_##type(v##type v, type* p, unsigned long bits) { \
-    for (int l = 0; l < LANES; ++l) if (bits >> l & 1) p[l] = v[l]; \
-  }
 PARTS(float) PARTS(int)
-#if defined(__AVX512F__) && LANES == 8
-INLINE vdouble load_double(vdouble v, const double* p, unsigned long bits) { return __builtin_ia32_loadupd512_mask(p, v, bits); }
-INLINE void store_double(vdouble v, double* p, unsigned long bits) { __builtin_ia32_storeupd512_mask(p, v, bits); }
-#elif defined(__AVX2__) && LANES == 4
-INLINE vdouble load_double(vdouble v, const double* p, unsigned long bits) {
-  return vselect(mask_of(bits), __builtin_ia32_maskloadpd256((const vdouble*)p, mask_of(bits)), v);
-}
-INLINE void store_double(vdouble v, double* p, unsigned long bits) { __builtin_ia32_maskstorepd256((vdouble*)p, mask_of(bits), v); }
-#else
-PARTS(double)
-#endif
-#endif
 )";
 
 // Writes the code for the lines of one parameter.
@@ -229,7 +204,9 @@ class LineWriter {
 
 }  // namespace
 
-std::string column_prelude() { return runs_prelude; }
+std::string column_prelude() {
+  return "#ifndef PARTS\n" + emit_mask_prelude(ScalarType::float64) + runs_prelude + "#endif\n";
+}
 
 void emit_runs(const Transfers& to, const std::string& first) {
   if (!to.bindings.layers) return;

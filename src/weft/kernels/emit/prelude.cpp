@@ -27,6 +27,35 @@ INLINE vreal vmax(vreal a, vreal b) { return vselect((vmask)((a > b) | (a != a))
 #define QUIET_NAN __builtin_nan("")
 #define INFINITE __builtin_inf())";
 
+constexpr const char* lane_masks = R"(INLINE vmask mask_of(MASK bits) {
+  static const MASK lanes[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  vmask each;
+  __builtin_memcpy(&each, lanes, sizeof each);
+  return (vmask)((each & bits) != 0);
+}
+#define PARTS(type) \
+  INLINE v##type load_##type(v##type v, const type* p, unsigned long bits) { \
+    for (int l = 0; l < LANES; ++l) if (bits >> l & 1) v[l] = p[l]; \
+    return v; \
+  } \
+  INLINE void store_##type(v##type v, type* p, unsigned long bits) { \
+    for (int l = 0; l < LANES; ++l) if (bits >> l & 1) p[l] = v[l]; \
+  }
+)";
+
+constexpr const char* masked_moves = R"(#if defined(__AVX512F__) && LANES * {2} == 64
+INLINE vreal load_{0}(vreal v, const {0}* p, unsigned long bits) {{ return __builtin_ia32_loadup{1}512_mask(p, v, bits); }}
+INLINE void store_{0}(vreal v, {0}* p, unsigned long bits) {{ __builtin_ia32_storeup{1}512_mask(p, v, bits); }}
+#elif defined(__AVX2__) && LANES * {2} == 32
+INLINE vreal load_{0}(vreal v, const {0}* p, unsigned long bits) {{
+  return vselect(mask_of(bits), __builtin_ia32_maskloadp{1}256((const vreal*)p, mask_of(bits)), v);
+}}
+INLINE void store_{0}(vreal v, {0}* p, unsigned long bits) {{ __builtin_ia32_maskstorep{1}256((vreal*)p, mask_of(bits), v); }}
+#else
+PARTS({0})
+#endif
+)";
+
 void define_function(Code& code, Op op, const Target& target, ScalarType real) {
   const bool binary = op == Op::power || op == Op::atan2, is_single = real == ScalarType::float32;
   const char *name = spelling(op), *suffix = is_single ? "f" : "";
@@ -58,6 +87,10 @@ std::string emit_vector_prelude(const Target& target, ScalarType real) {
     define_function(code, static_cast<Op>(op), target, real);
   }
   return code.text();
+}
+
+std::string emit_mask_prelude(ScalarType real) {
+  return lane_masks + fmt::format(masked_moves, c_name(real), real == ScalarType::float32 ? 's' : 'd', byte_size(real));
 }
 
 std::string emit_prelude(const Target& target) {

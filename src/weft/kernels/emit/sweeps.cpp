@@ -11,27 +11,9 @@ typedef unsigned char vpacked8 __attribute__((vector_size(LANES), aligned(1)));
 typedef unsigned short vpacked16 __attribute__((vector_size(2 * LANES), aligned(2)));
 #define CONVERT __builtin_convertvector
 typedef struct { int row, column, point; double weight; } corner;
-INLINE vmask lanes_between(int lo, int hi) {
-  vmask lane;
-  _Pragma("GCC unroll 16") for (int l = 0; l < LANES; ++l) lane[l] = l;
-  return (lane >= lo) & (lane < hi);
+INLINE unsigned lanes_between(int lo, int hi) {
+  return (hi >= LANES ? ~0u : hi > 0 ? ~(~0u << hi) : 0) & (lo > 0 ? ~0u << lo : ~0u);
 })";
-
-// Other threads may be writing the lanes outside [lo, hi), so those must not even be stored unchanged.
-void define_partial_store(Code& code, const Target& target, char precision) {
-  code.open("INLINE void store_part(REAL* to, vreal value, int lo, int hi)");
-  if (target.name == "avx512") {
-    code.line(
-        "const unsigned short lanes = (hi >= LANES ? ~0u : hi > 0 ? ~(~0u << hi) : 0) & (lo > 0 ? ~0u << lo : ~0u);");
-    code.line(R"(__asm__("vmovup{} %1, %0%{{%2%}}" : "+m"(*(vreal*)to) : "v"(value), "Yk"(lanes));)", precision);
-  } else if (target.name == "avx2") {
-    code.line(R"(__asm__("vmaskmovp{} %1, %2, %0" : "+m"(*(vreal*)to) : "x"(value), "x"(lanes_between(lo, hi)));)",
-              precision);
-  } else {
-    code.line("for (int l = lo > 0 ? lo : 0; l < hi && l < LANES; ++l) to[l] = value[l];");
-  }
-  code.close();
-}
 
 /// Writes the loop along some rows.
 class RowWriter {
@@ -73,7 +55,8 @@ class RowWriter {
         if (const int bits = arrays_.arrays[store.array].packed_bits; bits != 0) {
           write_packed_store(code, store.array, bits, to, value, is_partial ? range : "");
         } else if (is_partial) {
-          code.line("store_part({}, {}, {});", to, value, range);
+          // Other threads may be writing the other lanes, so those must not even be stored unchanged.
+          code.line("store_{}({}, {}, lanes_between({}));", c_name(arrays_.real), value, to, range);
         } else {
           code.line("*(vreal*)({}) = {};", to, value);
         }
@@ -89,7 +72,7 @@ class RowWriter {
       code.line("signs{} |= codes;", array);
       code.line("*(vpacked{0}*)({1}) = CONVERT(CONVERT(codes, vpacked16), vpacked{0});", bits, to);
     } else {
-      code.line("const vmask wanted = lanes_between({});", range);
+      code.line("const vmask wanted = mask_of(lanes_between({}));", range);
       code.line("signs{} |= codes & CONVERT(wanted, vint);", array);
       code.line("for (int l = 0; l < LANES; ++l) if (wanted[l]) ({})[l] = codes[l];", to);
     }
@@ -129,11 +112,10 @@ std::string emit_sweep_prelude(const Target& target, ScalarType real) {
   const bool is_single = real == ScalarType::float32;
   Code code;
   code.line("{}", sweep_types);
-  define_partial_store(code, target, is_single ? 's' : 'd');
   code.line("#define ALIGN(low, high, count) \\");
   code.line(R"(  ({{ vreal v; __asm__("valign{} %3, %1, %2, %0" : "=v"(v) : "v"(low), "v"(high), "n"(count)); v; }}))",
             is_single ? 'd' : 'q');
-  return emit_vector_prelude(target, real) + code.text();
+  return emit_vector_prelude(target, real) + emit_mask_prelude(real) + code.text();
 }
 
 std::string emit_sweep(const std::string& name, const Sweep& sweep, const SweepArrays& arrays,
