@@ -4,7 +4,7 @@ project(weft VERSION 0.2.0 LANGUAGES C CXX)
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_DEMOS "Build the demos" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCH "Build the benchmarks" OFF)
-option(WEFT_UNITY_BUILD "Compile each folder of the library and the tests as one file" OFF)
+option(WEFT_UNITY_BUILD "Compile each layer of the library and each folder of tests as one file" OFF)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Dependencies.cmake)

@@ -6,16 +6,15 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
                             <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> <mpi.h>)
 endif()
 
-# This halves a clean build, but makes each edit rebuild a whole folder. Grouping by folder, and not by count, means
+# This halves a clean build, but makes each edit rebuild a whole layer. Grouping by layer, and not by count, means
 # that two files with the same private name clash at once, and not when a third file shifts the groups.
 if(WEFT_UNITY_BUILD)
   set_target_properties(weft PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   # GCC takes an included source for a header, where a private type in a class would be a fault.
   target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    string(REGEX REPLACE ".*/src/weft/([^/]+)/.*" "\\1" layer ${source})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
   endforeach()
 endif()
 

@@ -11,14 +11,14 @@ using Residue = std::uint64_t;
 __extension__ using Wide = unsigned __int128;
 constexpr Residue prime = 0xffff'ffff'ffff'ffc5;  // 2^64 - 59
 
-Residue plus(Residue a, Residue b) { return (Wide{a} + b) % prime; }
-Residue minus(Residue a, Residue b) { return plus(a, prime - b); }
-Residue times(Residue a, Residue b) { return Wide{a} * b % prime; }
+Residue residue_sum(Residue a, Residue b) { return (Wide{a} + b) % prime; }
+Residue residue_difference(Residue a, Residue b) { return residue_sum(a, prime - b); }
+Residue residue_product(Residue a, Residue b) { return Wide{a} * b % prime; }
 
 Residue power(Residue base, std::uint64_t exponent) {
   Residue result = 1;
-  for (; exponent > 0; exponent /= 2, base = times(base, base)) {
-    if (exponent % 2 == 1) result = times(result, base);
+  for (; exponent > 0; exponent /= 2, base = residue_product(base, base)) {
+    if (exponent % 2 == 1) result = residue_product(result, base);
   }
   return result;
 }
@@ -30,8 +30,8 @@ Residue residue(double value) {
   int exponent = 0;
   const auto digits = static_cast<Residue>(std::ldexp(std::frexp(std::abs(value), &exponent), 53));
   exponent -= 53;
-  const Residue magnitude = times(digits, power(exponent < 0 ? prime / 2 + 1 : 2, std::abs(exponent)));
-  return value < 0 ? minus(0, magnitude) : magnitude;
+  const Residue magnitude = residue_product(digits, power(exponent < 0 ? prime / 2 + 1 : 2, std::abs(exponent)));
+  return value < 0 ? residue_difference(0, magnitude) : magnitude;
 }
 
 Residue scrambled(const std::vector<Residue>& words) {
@@ -59,11 +59,11 @@ std::uint64_t Fingerprints::from_operands(const Node& node) const {
   std::vector<Residue> x;
   for (const Node& operand : node->operands) x.push_back(values_.at(operand));
   if (node->type == ScalarType::float64) {
-    if (node->op == Op::add) return plus(x[0], x[1]);
-    if (node->op == Op::subtract) return minus(x[0], x[1]);
-    if (node->op == Op::negate) return minus(0, x[0]);
-    if (node->op == Op::multiply) return times(x[0], x[1]);
-    if (node->op == Op::divide && x[1] != 0) return times(x[0], inverse(x[1]));
+    if (node->op == Op::add) return residue_sum(x[0], x[1]);
+    if (node->op == Op::subtract) return residue_difference(x[0], x[1]);
+    if (node->op == Op::negate) return residue_difference(0, x[0]);
+    if (node->op == Op::multiply) return residue_product(x[0], x[1]);
+    if (node->op == Op::divide && x[1] != 0) return residue_product(x[0], inverse(x[1]));
   }
   x.push_back(static_cast<Residue>(node->op) << 8 | static_cast<Residue>(node->type));
   return scrambled(x);  // a function of which nothing is assumed
