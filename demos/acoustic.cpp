@@ -3,6 +3,7 @@
 //   acoustic
 //   acoustic --size 301 --order 12 --compute-box
 //   acoustic --write-every 50 --autotune
+//   WEFT_DEVICE=cuda acoustic
 //
 // The pressure u obeys  (u_tt + damping u_t) / speed^2 = laplace(u) + source.  Lengths are in km and times in s. The
 // third axis points down, and u is 0 above the surface, where waves reflect. The other five sides absorb them.
