@@ -1,6 +1,9 @@
 #include <weft/op2.hpp>
 #include <weft/op2/offload/current_device.hpp>
+#include <weft/stencils/running/halo_exchange.hpp>
 #include <weft/stencils/running/tuner.hpp>
+
+#include <numeric>
 
 #include "stencils/random_problem.hpp"
 #include "support/errors.hpp"
@@ -200,6 +203,69 @@ TEST(ParallelDeviceStencils, TheAutotunerTriesShapesAndKeepsThemApartFromTheHost
   EXPECT_EQ(tuned(), std::pair(schedule, std::int64_t{0}));
   const test::ScopedDevice host({"cpu"});
   EXPECT_GT(tuned().second, 0);
+}
+
+/// Memory that MPI can reach, as CUDA's is for a GPU-aware MPI. Copies wait for finish(), as late as they may.
+class LateCopies : public gpu::Driver {
+ public:
+  Handle allocate(std::size_t bytes) override { return blocks_.emplace_back(bytes).data(); }
+  void release(Handle) noexcept override {}
+  void upload(Place to, std::span<const std::byte> from) override {
+    finish();
+    std::ranges::copy(from, at(to));
+  }
+  void download(std::span<std::byte> to, Place from) override {
+    finish();
+    std::copy_n(at(from), to.size(), to.data());
+  }
+  void copy(Place to, Place from, std::size_t bytes) override {
+    waiting_.emplace_back([=] { std::copy_n(at(from), bytes, at(to)); });
+  }
+  void clear(Place start, std::size_t bytes) override {
+    waiting_.emplace_back([=] { std::fill_n(at(start), bytes, std::byte{}); });
+  }
+  void finish() override {
+    for (const auto& work : std::exchange(waiting_, {})) work();
+  }
+  Handle compile(const std::string&) override { return nullptr; }
+  Handle function(Handle, const std::string&) override { return nullptr; }
+  void launch(Handle, const gpu::Shape&, std::span<const Value>) override {}
+
+ private:
+  static std::byte* at(Place place) { return static_cast<std::byte*>(place.memory) + place.offset; }
+
+  std::vector<std::vector<std::byte>> blocks_;
+  std::vector<std::function<void()>> waiting_;
+};
+
+TEST(ParallelDeviceStencils, HalosGoStraightToAnMpiThatTakesThem) {
+  const test::ScopedVariable aware("WEFT_GPU_AWARE_MPI", "1");
+  gpu::Device device("late copies", std::make_unique<LateCopies>());
+  const Function f(Grid({.shape = {7, 3}}), "f", {.space_order = 6});
+  const GridState& grid = f.grid()->state();
+  const std::array levels{Level(grid, "first"), Level(grid, "second")};
+  const auto values_in = [](const Box& box, int base) {
+    std::vector<double> values(box.volume());
+    std::iota(values.begin(), values.end(), base + 3 * box.lo[0]);
+    return values;
+  };
+  for (int k = 0; k < 2; ++k) {
+    levels[k].write(grid.owned(), values_in(grid.owned(), 100 * k));
+    levels[k].storage()->to_device(device, op2::Access::rw);
+  }
+  const gpu::Traffic before = device.traffic();
+  HaloExchange exchange(grid, &device);
+  for (const Level& level : levels) {
+    exchange.start(level, 3);
+    exchange.finish();
+  }
+  EXPECT_EQ(device.traffic().uploaded_bytes + device.traffic().downloaded_bytes, before.uploaded_bytes);
+  const Box held = grid.owned().grown({3, 0, 0}) & grid.box;
+  for (int k = 0; k < 2; ++k) {
+    std::vector<double> values(held.volume());
+    levels[k].read(held, values);
+    EXPECT_EQ(values, values_in(held, 100 * k));
+  }
 }
 
 // WEFT_RANDOM_STENCILS asks for more seeds than the usual few.
