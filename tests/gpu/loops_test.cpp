@@ -3,7 +3,7 @@
 #include <weft/petsc.hpp>
 #include <weft/weft.hpp>
 
-#include <cstring>
+#include <numeric>
 
 #include "op2/whole_data.hpp"
 #include "parts/airfoil_model.hpp"
@@ -93,6 +93,35 @@ TEST(ParallelDeviceLoops, ColouredBlocksGiveTheSerialSums) {
 TEST(ParallelDeviceLoops, AtomicsGiveThemToo) {
   const test::ScopedDevice atomics({device_setting().name, true});
   expect_the_serial_sums({true});
+}
+
+TEST(ParallelDeviceLoops, WideRowsPassThroughSharedMemory) {
+  const Set set(700);
+  std::vector<double> states(std::size_t{5} * 700);
+  std::iota(states.begin(), states.end(), 0);
+  const Kernel turn("turn", [](auto state, auto partly, auto whole) {
+    for (int c = 0; c < 3; ++c) whole[c] = cast<float>(state[c]);
+    for (int c = 0; c < 4; ++c) partly[c] = state[c] + state[4];
+    state[1] = -state[0];
+  });
+  std::vector<std::int32_t> odd(350);
+  std::ranges::generate(odd, [next = -1]() mutable { return next += 2; });
+  for (const Subset& elements : {Subset(set), Subset(set, odd)}) {
+    const Dat<double> state(set, 5, states), partly(set, 6, std::vector(std::size_t{6} * 700, -1.0));
+    const Dat<float> whole(set, 3);
+    par_loop(turn, elements, rw(state), write(partly), write(whole));
+    std::vector<double> expected_state = states, expected_partly(std::size_t{6} * 700, -1);
+    std::vector<float> expected_whole(std::size_t{3} * 700);
+    for (std::int32_t position = 0; position < elements.size(); ++position) {
+      const std::size_t e = elements[position];
+      std::copy_n(&states[5 * e], 3, &expected_whole[3 * e]);
+      for (int c = 0; c < 4; ++c) expected_partly[6 * e + c] = states[5 * e + c] + states[5 * e + 4];
+      expected_state[5 * e + 1] = -states[5 * e];
+    }
+    EXPECT_EQ(values_of(state), expected_state);
+    EXPECT_EQ(values_of(partly), expected_partly);
+    EXPECT_EQ(values_of(whole), expected_whole);
+  }
 }
 
 std::vector<double> airfoil_state(int iterations) {

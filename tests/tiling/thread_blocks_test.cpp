@@ -24,9 +24,9 @@ void expect_sound(const ThreadBlocks& plan, const BlockRequest& request, const s
   std::ranges::sort(members);
   std::iota(all.begin(), all.end(), 0);
   ASSERT_EQ(members, all);
-  std::int64_t bytes = 0;
+  std::int64_t bytes = (plan.block_size + request.margin) * request.seat_bytes;
   for (std::size_t r = 0; r < reaches.size(); ++r) {
-    bytes += (plan.rooms[r] + staging_margin) * reaches[r].staged_bytes;
+    bytes += (plan.rooms[r] + request.margin) * reaches[r].staged_bytes;
     for (std::size_t colour = 0; colour + 1 < plan.colour_starts.size(); ++colour) {
       std::map<std::int32_t, int> block_at;
       for (int b = plan.colour_starts[colour]; b < plan.colour_starts[colour + 1]; ++b) {
@@ -53,8 +53,8 @@ TEST(ThreadBlocks, NoneOfAColourAndNoElementsOfATurnShareATarget) {
   for (int seed = 0; seed < 24; ++seed) {
     std::mt19937 random(seed);
     const auto pick = [&](std::vector<int> choices) { return choices[random() % choices.size()]; };
-    const BlockRequest request{std::array{0, 1, 300, 2500, 2100, 3000}[seed % 6], pick({4, 64, 256}), 20000,
-                               pick({0, 8})};
+    const BlockRequest request{
+        std::array{0, 1, 300, 2500, 2100, 3000}[seed % 6], pick({4, 64, 256}), 20000, pick({0, 8}), pick({0, 100}), 4};
     std::vector<Reach> reaches;
     for (int r = 0; r < 2; ++r) {
       Reach reach{{}, pick({1, 2, 3}), pick({1, 50, 2000}), pick({0, 8, 72}), r == 0 || seed % 2 == 0};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/base/cache.hpp>
 #include <weft/base/serial.hpp>
 #include <weft/kernels/jit/library.hpp>
 #include <weft/op2/ir_kernel.hpp>
@@ -20,6 +21,7 @@ struct IrKernel::State {
   std::vector<std::int64_t> flops;
   std::vector<bool> stores_all;  ///< for each parameter, whether every entry gets a value
   std::map<std::pair<const kernels::Target*, kernels::Bindings>, Compiled> variants;
+  Cache on_devices;
   std::uint64_t serial = new_serial();
 };
 

@@ -35,7 +35,12 @@ const gpu::Memory& Storage::to_device(gpu::Device& device, Access access, bool o
     device_is_current_ = overwrites || host_state_ == HostState::untouched;
     if (device_is_current_) device_copy_->clear(buffer_.bytes());
   }
-  if (!device_is_current_ && !overwrites) device_copy_->upload({buffer_.data(), buffer_.bytes()});
+  if (!device_is_current_ && !overwrites) {
+    // An upload waits for the device, and the Globals of sums are zeroed all the time.
+    const std::span values(buffer_.data(), buffer_.bytes());
+    const bool is_zero = !set_ && std::ranges::all_of(values, [](std::byte byte) { return byte == std::byte{}; });
+    is_zero ? device_copy_->clear(values.size()) : device_copy_->upload(values);
+  }
   device_is_current_ = true;
   if (access != Access::read) host_state_ = HostState::stale;
   return *device_copy_;

@@ -118,12 +118,13 @@ Elements grown_patches(std::int32_t count, int size, const Reach& reach) {
 
 // An order of the elements, and what it needs if each `size` of them form a block.
 struct Candidate {
-  Candidate(Elements elements, int size, std::span<const Reach> reaches) : order(std::move(elements)) {
+  Candidate(Elements elements, int size, const BlockRequest& request, std::span<const Reach> reaches)
+      : order(std::move(elements)), shared_bytes((size + request.margin) * request.seat_bytes) {
     for (const Reach& reach : reaches) {
       int room = reach.staged_bytes > 0 ? size * reach.arity : 0;
       if (room > 0 && std::ssize(order) > max_unmeasured_elements) room = std::min(room, measured_room(size, reach));
       rooms.push_back(room);
-      shared_bytes += std::int64_t{room + staging_margin} * reach.staged_bytes;
+      shared_bytes += std::int64_t{room + request.margin} * reach.staged_bytes;
     }
   }
 
@@ -142,20 +143,20 @@ struct Candidate {
 
   Elements order;
   std::vector<int> rooms;
-  std::int64_t shared_bytes = 0;
+  std::int64_t shared_bytes;
   double traffic = 0;  // in bytes, of the staged data
 };
 
 Candidate best_order(const BlockRequest& request, int size, std::span<const Reach> reaches) {
   Elements given(request.elements);
   std::iota(given.begin(), given.end(), 0);
-  Candidate plain(std::move(given), size, reaches);
+  Candidate plain(std::move(given), size, request, reaches);
   const double direct = 1.0 * request.direct_bytes * request.elements;
   const double traffic_to_beat = worthwhile_traffic * (plain.traffic + direct) - scattered_traffic * direct;
   if (traffic_to_beat <= 0) return plain;
   const Reach& leading = *std::ranges::max_element(
       reaches, {}, [](const Reach& reach) { return std::pair(reach.conflicts, reach.staged_bytes * reach.arity); });
-  Candidate grown(grown_patches(request.elements, size, leading), size, reaches);
+  Candidate grown(grown_patches(request.elements, size, leading), size, request, reaches);
   return std::move(grown.traffic < traffic_to_beat ? grown : plain);
 }
 

@@ -26,11 +26,11 @@ struct Reach {
 struct BlockRequest {
   std::int32_t elements;
   int block_size;        ///< a power of two, which is halved until the staged targets fit
-  int shared_bytes = 0;  ///< for those, with `staging_margin` more of each reach
+  int shared_bytes = 0;  ///< for those and for the seats, each with `margin` more
   int direct_bytes = 0;  ///< that each element moves besides, and best beside its neighbours in the loop
+  int seat_bytes = 0;    ///< of shared memory for each element of a block
+  int margin = 0;
 };
-
-constexpr int staging_margin = 4;
 
 struct ThreadBlocks {
   int block_size;

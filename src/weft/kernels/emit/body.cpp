@@ -175,7 +175,14 @@ class BodyWriter {
   }
 
   void write_team_loop(const Statement& loop) {
-    code_.open("for (int w = member; w < {}; w += TEAM)", volume(loop.indices));
+    const auto is_stored_value = [&](const Node& node) {
+      return node->op == Op::load && kernel_.parameters[node->number].is_interleaved;
+    };
+    const auto reads_stored_values = [&](const Statement& statement) {
+      return statement.node && std::ranges::any_of((*statement.node)->operands, is_stored_value);
+    };
+    frame_.open_team_loop(code_, 0, static_cast<int>(volume(loop.indices)),
+                          std::ranges::any_of(loop.body, reads_stored_values));
     for (const auto& [index, stride] : Offset::row_major(loop.indices).terms)
       code_.line("const int {} = (unsigned)w / {} % {};", name(index), stride, index.extent());
     write(loop.body, false);

@@ -12,6 +12,7 @@ namespace weft::kernels {
 namespace {
 constexpr std::size_t max_stack_bytes = std::size_t{128} << 10;
 constexpr std::size_t max_scratch_bytes = std::size_t{2} << 30;
+constexpr int max_unrolled_team_trips = 5;
 }  // namespace
 
 std::string c_literal(double value, ScalarType type) {
@@ -57,6 +58,21 @@ void Frame::declare_array(Code& code, const std::string& name, const std::string
   }
   code.line("{0}* const {1} = ({0}*)(scratch + {2});", element_type, name, scratch_bytes_);
   scratch_bytes_ = checked_scratch(scratch_bytes_ + bytes);
+}
+
+Frame Frame::on_device(int team_size, const char* arena_space) {
+  Frame frame(1);
+  frame.team_size_ = team_size;
+  frame.arena_space_ = arena_space;
+  return frame;
+}
+
+void Frame::open_team_loop(Code& code, int begin, int end, bool waits_for_memory) const {
+  const int trips = (end - begin - 1) / team_size_ + 1;
+  code.line("#pragma unroll {}", waits_for_memory ? std::min(trips, max_unrolled_team_trips) : 1);
+  code.open("for (int trip = 0; trip < {}; ++trip)", trips);
+  code.line("const int w = {} + trip * {} + member;", begin, team_size_);
+  if ((end - begin) % team_size_ != 0) code.line("if (w >= {}) continue;", end);
 }
 
 void Frame::declare_in_arena(Code& code, const std::string& name, const std::string& element_type, std::int64_t place) {

@@ -20,8 +20,9 @@ class Frame {
  public:
   explicit Frame(int lanes) : lanes_(lanes) {}
 
-  /// For scalar code in the words of device/dialect.hpp.
-  static Frame on_device() { return Frame(1); }
+  /// For scalar code in the words of device/dialect.hpp, in which `team_size` threads compute each element. Their
+  /// arrays lie in `arena`, which is in that address space and holds a block's elements side by side.
+  static Frame on_device(int team_size, const char* arena_space);
   bool is_on_device() const { return lanes_ == 1; }
   const char* index_type() const { return is_on_device() ? "int" : "long"; }
 
@@ -41,8 +42,9 @@ class Frame {
   /// Declares an array of scalars or vectors, on the stack while that is safe and in scratch memory after.
   void declare_array(Code& code, const std::string& name, const std::string& element_type, std::int64_t size);
 
-  /// Declares a team's array in `arena`, which lies in an address space and holds a block's elements side by side.
-  void share_arrays(const char* space) { arena_space_ = space; }
+  /// Starts a loop in which a team shares out the values of `w` in [begin, end). One that `waits_for_memory` is written
+  /// out, so that its loads are under way together.
+  void open_team_loop(Code& code, int begin, int end, bool waits_for_memory) const;
   void declare_in_arena(Code& code, const std::string& name, const std::string& element_type, std::int64_t place);
 
   /// An entry of an array, whose entries follow each other unless a stride is set.
@@ -60,6 +62,7 @@ class Frame {
   int names_ = 0;
   std::map<int, std::string> pointer_types_;
   std::map<std::string, std::string> strides_;
+  int team_size_ = 1;
   const char* arena_space_ = "";
   std::vector<std::pair<std::uint64_t, int>> table_starts_;  // by hash
   std::vector<double> table_values_;

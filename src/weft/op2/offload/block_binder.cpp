@@ -3,6 +3,7 @@
 #include <weft/op2/ir_kernel_state.hpp>
 #include <weft/op2/sparsity_state.hpp>
 
+#include <bit>
 #include <numeric>
 
 namespace weft::op2 {
@@ -10,6 +11,10 @@ namespace {
 
 // So much is staged at most that a block can still have this many elements, whatever they reach.
 constexpr int least_staging_block = 32;
+// A thread moves a row that fills a part of one sector of memory as well as its block could.
+constexpr int sector_bytes = 32;
+// Wider rows would leave too few threads running.
+constexpr int max_seat_bytes = 512;
 
 bool is_same_route(const Arg* a, const Arg* b) { return a->map == b->map && a->entry == b->entry; }
 
@@ -22,7 +27,9 @@ class BlockBinder {
       data.is_atomic = is_shared && atomics && data.first->access == Access::inc;
       data.conflicts = is_shared && !data.is_atomic;
     }
-    if (std::ranges::any_of(data_, &Data::conflicts)) choose_staged();
+    // Without a barrier to wait for anyway, the caches serve what is read through maps as well as staging would.
+    if (std::ranges::any_of(data_, &Data::conflicts)) stage_targets();
+    stage_own_rows();
     for (Data& data : data_) {
       if (data.is_mapped) data.reach = reach_for(data);
     }
@@ -34,13 +41,13 @@ class BlockBinder {
     for (const Data& data : data_) {
       const bool is_distinct = !data.repeats_a_route && (!data.conflicts || tables.reaches[*data.reach].is_distinct);
       bindings.arrays.push_back({pointer(nullptr), data.first->matrix ? 1 : data.first->storage->dim(),
-                                 data.first->is_global(), data.reach, data.is_atomic, is_distinct});
+                                 data.first->is_global(), data.reach, data.is_atomic, is_distinct,
+                                 data.is_staged && !data.is_mapped});
     }
     for (std::size_t r = 0; r < routes_.size(); ++r) {
       const BlockTables::Reach& reach = tables.reaches[r];
       bindings.reaches.push_back({columns_before(routes_[r].args, routes_[r].args.size()), pointer(&reach.targets),
-                                  reach.room, reach.room + tiling::staging_margin,
-                                  reach.places ? pointer(&*reach.places) : 0});
+                                  reach.room, reach.places ? pointer(&*reach.places) : 0});
     }
     bindings.parameters = parameters_;
     for (std::size_t k = 0, next = 0; k < loop_.args.size(); ++k) {
@@ -60,7 +67,7 @@ class BlockBinder {
   struct Data {
     const Arg* first;
     std::vector<const Arg*> routes{};
-    bool is_mapped = false, changes = false, is_interleaved = false, repeats_a_route = false;
+    bool is_mapped = false, changes = false, is_interleaved = false, repeats_a_route = false, is_mostly_used = false;
     bool is_atomic = false, conflicts = false, is_staged = false;
     std::optional<int> reach{};
   };
@@ -81,25 +88,39 @@ class BlockBinder {
     if (route == data->routes.size()) data->routes.push_back(&arg);
     data->is_mapped |= arg.map.has_value();
     data->changes |= arg.changes();
+    data->is_mostly_used |= kernel_.uses_most_of(argument);
     data->is_interleaved |= parameter.is_interleaved;
     parameters_.push_back({static_cast<int>(data - data_.begin()), columns_before(data->routes, route)});
   }
 
   // Reductions gain most, since elements take turns at them. What is written needs no copy, and rw must not have one.
-  void choose_staged() {
-    std::int64_t bytes_left = kernel_.staging_bytes();
+  void stage_targets() {
     for (const bool is_reduced : {true, false}) {
       for (Data& data : data_) {
         const Arg& arg = *data.first;
         if (!data.is_mapped || arg.matrix || data.is_interleaved || data.is_atomic) continue;
-        if (is_reduced ? !reduces(arg.access) : data.changes) continue;
-        const std::int64_t columns = columns_before(data.routes, data.routes.size());
-        const std::int64_t bytes =
-            (least_staging_block * columns + tiling::staging_margin) * arg.storage->element_bytes();
-        data.is_staged = columns > 0 && bytes <= bytes_left;
-        if (data.is_staged) bytes_left -= bytes;
+        if (is_reduced ? reduces(arg.access) : !data.changes)
+          stage(data, columns_before(data.routes, data.routes.size()));
       }
     }
+  }
+
+  void stage_own_rows() {
+    for (Data& data : data_) {
+      if (data.is_mapped || data.first->is_global() || !data.is_mostly_used) continue;
+      const auto bytes = static_cast<int>(data.first->storage->element_bytes());
+      if ((std::has_single_bit<unsigned>(bytes) && bytes <= sector_bytes) || seat_bytes_ + bytes > max_seat_bytes)
+        continue;
+      stage(data, 1);
+      if (data.is_staged) seat_bytes_ += bytes;
+    }
+  }
+
+  void stage(Data& data, std::int64_t columns) {
+    const std::int64_t bytes =
+        (least_staging_block * columns + kernels::staging_margin) * data.first->storage->element_bytes();
+    data.is_staged = columns > 0 && bytes <= bytes_left_;
+    if (data.is_staged) bytes_left_ -= bytes;
   }
 
   int reach_for(const Data& data) {
@@ -114,6 +135,8 @@ class BlockBinder {
 
   tiling::BlockRequest request() const {
     tiling::BlockRequest request{loop_.elements.size(), kernel_.elements(), kernel_.staging_bytes()};
+    request.seat_bytes = seat_bytes_;
+    request.margin = kernels::staging_margin;
     for (const Data& data : data_) {
       if (data.is_interleaved || (!data.is_mapped && !data.first->is_global()))
         request.direct_bytes += static_cast<int>(data.first->storage->element_bytes());
@@ -138,6 +161,8 @@ class BlockBinder {
 
   const Loop& loop_;
   const kernels::BlockKernel& kernel_;
+  std::int64_t bytes_left_ = kernel_.staging_bytes();
+  int seat_bytes_ = 0;
   std::vector<Data> data_;
   std::vector<Routes> routes_;
   std::vector<kernels::BlockParameter> parameters_;

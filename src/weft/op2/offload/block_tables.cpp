@@ -113,10 +113,12 @@ BlockTables make_tables(gpu::Device& device, const Loop& loop, const std::vector
                         const tiling::BlockRequest& request) {
   const bool is_listed = loop.elements.elements() != nullptr,
              conflicts = std::ranges::any_of(routes, &Routes::conflicts);
-  if (routes.empty() && !is_listed)
-    return {
-        request.block_size,
-        {0, static_cast<std::int32_t>((std::int64_t{request.elements} + request.block_size - 1) / request.block_size)}};
+  if (routes.empty() && !is_listed) {
+    tiling::BlockRequest without_elements = request;
+    without_elements.elements = 0;
+    const int size = plan_thread_blocks(without_elements, {}).block_size;
+    return {size, {0, static_cast<std::int32_t>((std::int64_t{request.elements} + size - 1) / size)}};
+  }
 
   std::vector<tiling::Reach> reaches;
   reaches.reserve(routes.size());
@@ -143,7 +145,8 @@ BlockTables make_tables(gpu::Device& device, const Loop& loop, const std::vector
 
 const BlockTables& block_tables(gpu::Device& device, const Loop& loop, const std::vector<Routes>& routes,
                                 const tiling::BlockRequest& request) {
-  std::string key = key_of(&device, request.block_size, request.shared_bytes, request.direct_bytes, routes.size());
+  std::string key = key_of(&device, request.block_size, request.shared_bytes, request.direct_bytes, request.seat_bytes,
+                           routes.size());
   std::pair<std::uint64_t, Cache*> newest{};
   const auto depend_on = [&](std::uint64_t serial, Cache& cache) {
     append_bytes(key, serial);

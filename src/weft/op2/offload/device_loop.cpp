@@ -1,6 +1,7 @@
 #include <weft/op2/offload/device_loop.hpp>
 
 #include <weft/base/communicator.hpp>
+#include <weft/base/recent_cache.hpp>
 #include <weft/kernels/emit/device/array_kernels.hpp>
 #include <weft/op2/chains/reduction.hpp>
 #include <weft/op2/ir_kernel_state.hpp>
@@ -8,17 +9,45 @@
 #include <weft/op2/offload/block_binder.hpp>
 
 namespace weft::op2 {
+
+struct CompiledBlocks {
+  gpu::Function function;
+  std::vector<int> pointers;  // the positions of those that it takes
+  std::optional<gpu::Memory> tables;
+  int threads;
+  std::size_t scratch_bytes;
+};
+
 namespace {
 
 // Blocks whose arrays lie in the device's memory run so many at a time as fit into this.
 constexpr std::size_t max_launch_scratch = std::size_t{256} << 20;
 
+// A kernel on one device, compiled for each way in which loops bind it.
+struct DeviceKernel {
+  std::shared_ptr<const CompiledBlocks> compiled(gpu::Device& device, const kernels::BlockBindings& bindings) {
+    std::shared_ptr<const CompiledBlocks>& variant = variants[bindings];
+    if (variant) return variant;
+    kernels::EmittedBlockLoop loop = blocks->emit(bindings);
+    CompiledBlocks made{device.function(loop.text, "run"), std::move(loop.pointers), std::nullopt, loop.threads,
+                        loop.scratch_bytes};
+    if (!loop.tables.empty()) made.tables.emplace(device, loop.tables);
+    return variant = std::make_shared<const CompiledBlocks>(std::move(made));
+  }
+
+  std::unique_ptr<kernels::BlockKernel> blocks;
+  std::map<kernels::BlockBindings, std::shared_ptr<const CompiledBlocks>> variants{};
+};
+
 }  // namespace
 
 DeviceLoop::DeviceLoop(gpu::Device& device, const Call& call, DataNumbers& numbers, bool atomics)
     : device_(device), elements_(call.loop.elements.size()) {
-  const kernels::BlockKernel kernel(call.kernel->state().optimised, device.limits());
-  BoundBlocks bound = bind_blocks(device, call, kernel, atomics);
+  IrKernel::State& state = call.kernel->state();
+  auto& kernel = state.on_devices.get<DeviceKernel>(key_of(&device), [&] {
+    return DeviceKernel{std::make_unique<kernels::BlockKernel>(state.optimised, device.limits())};
+  });
+  BoundBlocks bound = bind_blocks(device, call, *kernel.blocks, atomics);
   tables_ = bound.tables;
   pointers_ = std::move(bound.pointers);
   scratch_position_ = bound.bindings.scratch;
@@ -38,17 +67,12 @@ DeviceLoop::DeviceLoop(gpu::Device& device, const Call& call, DataNumbers& numbe
       arrays_.push_back({position, numbers(arg), arg.changes() ? Access::rw : Access::read, call.overwrites(k)});
     }
   }
-  if (elements_ == 0) return;
-  kernels::EmittedBlockLoop emitted = kernel.emit(bound.bindings);
-  function_ = device.function(emitted.text, "run");
-  taken_pointers_ = std::move(emitted.pointers);
-  if (!emitted.tables.empty()) constants_.emplace(device, emitted.tables);
-  threads_ = emitted.threads;
-  scratch_bytes_ = emitted.scratch_bytes;
+  if (elements_ > 0) compiled_ = kernel.compiled(device, bound.bindings);
 }
 
 void DeviceLoop::launch(const DataNumbers& numbers) const {
-  if (!function_) return;
+  if (!compiled_) return;
+  const auto& [function, taken_pointers, constants, threads, scratch_bytes] = *compiled_;
   std::vector<const gpu::Memory*> pointers = pointers_;
   for (const auto& [position, data, access, overwrites] : arrays_) {
     const Arg& arg = numbers.first_use(data);
@@ -58,20 +82,20 @@ void DeviceLoop::launch(const DataNumbers& numbers) const {
   for (const Reduction& reduction : reductions_) pointers[reduction.position] = &reduction.partials;
   const std::vector<std::int32_t>& starts = tables_->colour_starts;
   std::int32_t at_once = starts.back();
-  if (scratch_bytes_ > 0) {
-    at_once = static_cast<std::int32_t>(std::clamp<std::size_t>(max_launch_scratch / scratch_bytes_, 1, at_once));
-    pointers[scratch_position_] = &device_.scratch(at_once * scratch_bytes_);
+  if (scratch_bytes > 0) {
+    at_once = static_cast<std::int32_t>(std::clamp<std::size_t>(max_launch_scratch / scratch_bytes, 1, at_once));
+    pointers[scratch_position_] = &device_.scratch(at_once * scratch_bytes);
   }
 
   std::vector<gpu::Argument> arguments{0, elements_};
-  arguments.reserve(taken_pointers_.size() + 3);
-  for (const int position : taken_pointers_) arguments.emplace_back(pointers[position]);
-  if (constants_) arguments.emplace_back(&*constants_);
+  arguments.reserve(taken_pointers.size() + 3);
+  for (const int position : taken_pointers) arguments.emplace_back(pointers[position]);
+  if (constants) arguments.emplace_back(&*constants);
   for (std::size_t colour = 0; colour + 1 < starts.size(); ++colour) {
     for (std::int32_t first = starts[colour], count = 0; first < starts[colour + 1]; first += count) {
       count = std::min(at_once, starts[colour + 1] - first);
       arguments[0] = first;
-      function_->launch({{count, 1, 1}, {threads_, 1, 1}}, arguments);
+      function.launch({{count, 1, 1}, {threads, 1, 1}}, arguments);
     }
   }
 }

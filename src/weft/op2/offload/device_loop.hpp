@@ -3,11 +3,10 @@
 #include <weft/gpu/device.hpp>
 #include <weft/op2/chains/call.hpp>
 
-#include <optional>
-
 namespace weft::op2 {
 
 struct BlockTables;
+struct CompiledBlocks;
 
 /// A loop over a generated kernel, planned and compiled for a device. Like a Plan, it knows data by their numbers and
 /// keeps nothing alive.
@@ -42,11 +41,7 @@ class DeviceLoop {
   std::vector<const gpu::Memory*> pointers_;
   int scratch_position_;
 
-  std::optional<gpu::Function> function_;  // none on a rank without elements
-  std::vector<int> taken_pointers_;
-  std::optional<gpu::Memory> constants_;
-  int threads_ = 0;
-  std::size_t scratch_bytes_ = 0;
+  std::shared_ptr<const CompiledBlocks> compiled_;  // none on a rank without elements
 };
 
 }  // namespace weft::op2

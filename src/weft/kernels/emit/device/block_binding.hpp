@@ -2,6 +2,7 @@
 
 #include <weft/kernels/matrix_format.hpp>
 
+#include <compare>
 #include <optional>
 #include <vector>
 
@@ -13,13 +14,18 @@ namespace weft::kernels {
 /// How many elements lie side by side in an interleaved parameter.
 constexpr int device_lanes = 32;
 
+/// Shared memory holds staged rows component by component, each followed by so many spare places. That spreads the
+/// components of one row over the banks.
+constexpr int staging_margin = 4;
+
 /// The targets that each element has in one set.
 struct BlockReach {
   int columns;
-  int targets;     ///< pointer to ints of shape (blocks, columns, elements); if staged (blocks, room), and then -1
-  int room = 0;    ///< for the different targets of a block in shared memory; 0 if they are not staged
-  int pitch = 0;   ///< between their components there
+  int targets;   ///< pointer to ints of shape (blocks, columns, elements); if staged (blocks, room), and then -1
+  int room = 0;  ///< for the different targets of a block in shared memory; 0 if they are not staged
+
   int places = 0;  ///< if staged, pointer to unsigned shorts of shape (blocks, columns, elements) that index the room
+  auto operator<=>(const BlockReach&) const = default;
 };
 
 /// A Dat, or the values of a matrix, or a Global, or the partial results of a reduction with shape (blocks, dim).
@@ -30,6 +36,9 @@ struct BlockArray {
   std::optional<int> reach{};  ///< none if each element has its own row
   bool is_atomic = false;
   bool has_distinct_targets = true;  ///< whether no element changes one of its values twice
+  /// Own rows that are too wide for a thread to move efficiently pass through shared memory.
+  bool stages_own_rows = false;
+  auto operator<=>(const BlockArray&) const = default;
 };
 
 /// As MatBinding, with the rows in the array's reach.
@@ -40,17 +49,20 @@ struct BlockMatrix {
   int offset_bytes;
   int column_arity, row_dim, column_dim;
   MatrixFormat format;
+  auto operator<=>(const BlockMatrix&) const = default;
 };
 
 struct BlockParameter {
   int array;
   int first_column = 0;  ///< in the array's reach
   std::optional<BlockMatrix> matrix{};
+  auto operator<=>(const BlockParameter&) const = default;
 };
 
 struct BlockTurns {
   int turns;   ///< pointer to unsigned shorts of shape (blocks, elements)
   int counts;  ///< pointer to an int for each block
+  auto operator<=>(const BlockTurns&) const = default;
 };
 
 struct BlockBindings {
@@ -61,6 +73,7 @@ struct BlockBindings {
   std::optional<int> members;  ///< pointer to the elements of each block, and then -1; none if they are just in order
   std::optional<BlockTurns> turns;
   int scratch;  ///< pointer to memory for arrays that do not fit into a block
+  auto operator<=>(const BlockBindings&) const = default;
 };
 
 }  // namespace weft::kernels

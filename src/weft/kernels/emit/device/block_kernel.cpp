@@ -55,11 +55,15 @@ std::string constant_table(const std::vector<double>& values) {
 BlockKernel::BlockKernel(const Kernel& kernel, const DeviceLimits& limits)
     : kernel_(holds(kernel, Op::matrix_product) ? with_products_as_sums(kernel) : kernel),
       shared_bytes_(limits.shared_bytes - max_block_threads * static_cast<int>(sizeof(double)) - 256) {
+  const std::vector<Usage> loaded = loaded_entries(kernel_), stored = stored_entries(kernel_);
+  for (std::size_t k = 0; k < loaded.size(); ++k)
+    is_mostly_used_.push_back(2 * std::max(used_count(loaded[k]), used_count(stored[k])) > kernel_.parameters[k].size);
   const int threads = static_cast<int>(std::bit_floor<unsigned>(std::min(limits.threads, max_block_threads)));
   if (!holds(kernel_, Op::transform)) {
     statements_ = schedule(kernel_);
     std::int64_t values = array_values(statements_);
-    for (const Parameter& parameter : kernel_.parameters) values += parameter.is_interleaved ? 0 : parameter.size;
+    for (const Parameter& parameter : kernel_.parameters)
+      values += parameter.is_interleaved && parameter.access == Access::read ? 0 : parameter.size;
     const bool is_light = values <= max_light_values && count_flops(kernel_.values()) <= max_light_flops;
     elements_ = std::min(threads, is_light ? max_block_threads : max_block_threads / 2);
     // A kernel that is written out has no loops to share, and its values come and go.
@@ -75,7 +79,7 @@ BlockKernel::BlockKernel(const Kernel& kernel, const DeviceLimits& limits)
 }
 
 EmittedBlockLoop BlockKernel::emit(const BlockBindings& bindings) const {
-  Frame frame = Frame::on_device();
+  Frame frame = Frame::on_device(team_size_, needs_scratch_ ? "GLOBAL" : "LOCAL");
   Code body(1);
   const BlockTransfers transfers(body, frame, kernel_, bindings, teams_ ? &*teams_ : nullptr, needs_scratch_);
   transfers.surround(
@@ -97,8 +101,8 @@ EmittedBlockLoop BlockKernel::emit(const BlockBindings& bindings) const {
   } else if (!tables.empty()) {
     loop.text = constant_table(tables);
   }
-  loop.text += fmt::format("#define ELEMENTS {}\n#define TEAM {}\nKERNEL({}) run({}) {{\n{}}}\n", bindings.elements,
-                           team_size_, loop.threads, parameters, body.text());
+  loop.text += fmt::format("#define ELEMENTS {}\nKERNEL({}) run({}) {{\n{}}}\n", bindings.elements, loop.threads,
+                           parameters, body.text());
   return loop;
 }
 

@@ -33,12 +33,16 @@ class BlockKernel {
   /// The shared memory that is left for staged data.
   int staging_bytes() const { return has_teams() ? 0 : shared_bytes_; }
 
+  /// Whether it loads or stores more than half of a parameter's entries.
+  bool uses_most_of(int argument) const { return is_mostly_used_[argument]; }
+
   EmittedBlockLoop emit(const BlockBindings& bindings) const;
 
  private:
   Kernel kernel_;
   std::vector<Statement> statements_;  // of one thread, if there are no teams
   std::optional<TeamSchedule> teams_;
+  std::vector<bool> is_mostly_used_;
   int shared_bytes_, elements_ = 1, team_size_ = 1;
   bool needs_scratch_ = false;
 };

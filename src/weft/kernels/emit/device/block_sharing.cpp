@@ -25,18 +25,34 @@ void emit_tree_reduction(Code& code, Access access, const std::string& count) {
 
 BlockSharing::BlockSharing(Code& code, Frame& frame, const Kernel& kernel, const BlockBindings& bindings)
     : code_(code), frame_(frame), kernel_(kernel), bindings_(bindings) {
-  for (int number = 0; number < std::ssize(bindings.arrays); ++number) {
-    const BlockArray& array = bindings.arrays[number];
-    if (!array.reach || bindings.reaches[*array.reach].room == 0) continue;
-    const auto user = std::ranges::find(bindings.parameters, number, &BlockParameter::array);
-    staged_.push_back(
-        {number, array, bindings.reaches[*array.reach], kernel.parameters[user - bindings.parameters.begin()]});
+  for (int array = 0; array < std::ssize(bindings.arrays); ++array) {
+    if (const std::optional<Staged> staged = staging_of(array)) staged_.push_back(*staged);
   }
 }
 
+int BlockSharing::room_of(const BlockBindings& bindings, const BlockArray& array) {
+  return array.stages_own_rows ? bindings.elements : array.reach ? bindings.reaches[*array.reach].room : 0;
+}
+
+std::optional<BlockSharing::Staged> BlockSharing::staging_of(int array) const {
+  Staged staged{array, bindings_.arrays[array], room_of(bindings_, bindings_.arrays[array])};
+  if (staged.room == 0) return std::nullopt;
+  const std::vector<Usage> stored = stored_entries(kernel_);
+  for (std::size_t k = 0; k < kernel_.parameters.size(); ++k) {
+    const auto [access, size, type, is_interleaved] = kernel_.parameters[k];
+    if (bindings_.parameters[k].array != array) continue;
+    staged.type = type;
+    staged.is_loaded |=
+        staged.array.stages_own_rows ? access != Access::write || used_count(stored[k]) < size : access == Access::read;
+    if (access != Access::read) staged.result = staged.array.stages_own_rows ? Access::write : access;
+  }
+  return staged;
+}
+
 void BlockSharing::declare() const {
-  for (const auto& [number, array, reach, parameter] : staged_)
-    code_.line("SHARED {} staged{}[{}];", c_name(parameter.type), number, array.dim * reach.pitch);
+  for (const Staged& staged : staged_)
+    code_.line("SHARED {} staged{}[{}];", c_name(staged.type), staged.number,
+               staged.array.dim * (staged.room + staging_margin));
   for (std::size_t k = 0; k < kernel_.parameters.size(); ++k) {
     if (bindings_.arrays[bindings_.parameters[k].array].is_global && kernel_.parameters[k].access != Access::read)
       return code_.line("SHARED double parts[ELEMENTS];");
@@ -44,48 +60,52 @@ void BlockSharing::declare() const {
 }
 
 void BlockSharing::open_pieces(const Staged& staged, int width) const {
-  const int per_row = staged.array.dim / width, pieces = staged.reach.room * per_row;
+  const int per_row = staged.array.dim / width, pieces = staged.room * per_row;
   const int trips = (pieces - 1) / bindings_.elements + 1;
   code_.line("#pragma unroll {}", std::min(trips, max_unrolled_staging_trips));
   code_.open("for (int trip = 0; trip < {}; ++trip){}", trips,
              pieces % bindings_.elements == 0 ? "" : fmt::format(" if (trip * ELEMENTS + l < {})", pieces));
   code_.line("const int n = trip * ELEMENTS + l, row = n / {0}, c = n % {0} * {1};", per_row, width);
-  code_.line("const int target = {}[(int64)block * {} + row];", frame_.pointer(staged.reach.targets, "const int"),
-             staged.reach.room);
+  if (const auto list = staged.array.reach ? bindings_.reaches[*staged.array.reach].targets : bindings_.members) {
+    code_.line("const int target = {}[(int64)block * {} + row];", frame_.pointer(*list, "const int"), staged.room);
+  } else {
+    code_.line("const int target = row < element_count - block * ELEMENTS ? block * ELEMENTS + row : -1;");
+  }
 }
 
 void BlockSharing::stage() const {
   for (const Staged& staged : staged_) {
-    const auto& [number, array, reach, parameter] = staged;
-    if (parameter.access != Access::read) {
-      code_.line("for (int n = l; n < {}; n += ELEMENTS) staged{}[n] = {};", array.dim * reach.pitch, number,
-                 neutral_literal(parameter.access, parameter.type));
-      continue;
-    }
-    // A branch round the load would make each trip wait for the last.
-    const int width = piece_width(parameter.type, array.dim);
-    const std::string piece = c_name(parameter.type) + (width > 1 ? std::to_string(width) : "");
+    const auto& [number, array, room, type, is_loaded, result] = staged;
+    const int pitch = room + staging_margin;
+    if (result && reduces(*result))
+      code_.line("for (int n = l; n < {}; n += ELEMENTS) staged{}[n] = {};", array.dim * pitch, number,
+                 neutral_literal(*result, type));
+    if (!is_loaded) continue;
+    // A branch round the load would make each trip wait for the last, so spare places take a row that no other block
+    // changes.
+    const int width = piece_width(type, array.dim);
+    const std::string piece = c_name(type) + (width > 1 ? std::to_string(width) : "");
     open_pieces(staged, width);
-    code_.line("const {0} piece = *(GLOBAL const {0}*)(p{1} + (int64)(target < 0 ? 0 : target) * {2} + c);", piece,
-               array.pointer, array.dim);
-    for (int k = 0; k < width; ++k) {
-      code_.line("staged{}[(c + {}) * {} + row] = piece{};", number, k, reach.pitch,
+    code_.line("const {0} piece = *(GLOBAL const {0}*)(p{1} + (int64)(target < 0 ? {2} : target) * {3} + c);", piece,
+               array.pointer, array.stages_own_rows ? "first" : "0", array.dim);
+    for (int k = 0; k < width; ++k)
+      code_.line("staged{}[(c + {}) * {} + row] = piece{};", number, k, pitch,
                  width > 1 ? fmt::format(".{}", "xyzw"[k]) : "");
-    }
     code_.close();
   }
   if (!staged_.empty()) code_.line("BARRIER;");
 }
 
 void BlockSharing::write_back() const {
+  const auto changes_own_rows = [](const Staged& staged) { return staged.array.stages_own_rows && staged.result; };
+  if (std::ranges::any_of(staged_, changes_own_rows)) code_.line("BARRIER;");
   for (const Staged& staged : staged_) {
-    const auto& [number, array, reach, parameter] = staged;
-    if (parameter.access == Access::read) continue;
+    if (!staged.result) continue;
     open_pieces(staged, 1);
-    const std::string place = fmt::format("p{}[(int64)target * {} + c]", array.pointer, array.dim),
-                      value = fmt::format("staged{}[c * {} + row]", number, reach.pitch);
-    code_.line("if (target >= 0) {}", parameter.access == Access::inc ? fmt::format("ADD_ALONE(&{}, {});", place, value)
-                                                                      : updated(parameter.access, place, value));
+    const std::string place = fmt::format("p{}[(int64)target * {} + c]", staged.array.pointer, staged.array.dim),
+                      value = fmt::format("staged{}[c * {} + row]", staged.number, staged.room + staging_margin);
+    code_.line("if (target >= 0) {}", staged.result == Access::inc ? fmt::format("ADD_ALONE(&{}, {});", place, value)
+                                                                   : updated(*staged.result, place, value));
     code_.close();
   }
 }

@@ -18,9 +18,12 @@ class BlockSharing {
  public:
   BlockSharing(Code& code, Frame& frame, const Kernel& kernel, const BlockBindings& bindings);
 
+  /// How many rows of an array a block holds in shared memory, if any.
+  static int room_of(const BlockBindings& bindings, const BlockArray& array);
+
   void declare() const;
 
-  /// What is read comes from memory, and what is reduced starts at its neutral value.
+  /// Shared targets that are reduced into start at the neutral value, and the rest comes from memory.
   void stage() const;
   void write_back() const;
 
@@ -31,9 +34,12 @@ class BlockSharing {
   struct Staged {
     int number;
     const BlockArray& array;
-    const BlockReach& reach;
-    const Parameter& parameter;
+    int room;
+    ScalarType type;
+    bool is_loaded;
+    std::optional<Access> result;  // how it goes back
   };
+  std::optional<Staged> staging_of(int array) const;
   /// A loop in which `n` counts pieces of `width` values, `row` is their place in the room, and `target` that in the
   /// set.
   void open_pieces(const Staged& staged, int width) const;

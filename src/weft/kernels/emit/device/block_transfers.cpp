@@ -1,6 +1,5 @@
 #include <weft/kernels/emit/device/block_transfers.hpp>
 
-#include <weft/kernels/emit/device/block_sharing.hpp>
 #include <weft/kernels/emit/updates.hpp>
 
 namespace weft::kernels {
@@ -43,11 +42,6 @@ std::map<int, int> BlockTransfers::globals() const {
   return pointers;
 }
 
-const BlockReach* BlockTransfers::staging_of(int argument) const {
-  const std::optional<int> reach = array_of(argument).reach;
-  return reach && bindings_.reaches[*reach].room > 0 ? &bindings_.reaches[*reach] : nullptr;
-}
-
 BlockTransfers::Way BlockTransfers::way_of(int argument) const {
   const BlockArray& array = array_of(argument);
   if (array.is_global) return Way::reduced;
@@ -71,25 +65,25 @@ std::string BlockTransfers::table_entry(int pointer, const char* type, int colum
 
 // Of one of a parameter's rows: its number in the set, or its place in shared memory.
 std::string BlockTransfers::target(int argument, const std::string& row) const {
-  if (!array_of(argument).reach) return "own";
+  if (!array_of(argument).reach) return is_staged(argument) ? "l" : "own";
   const BlockReach& reach = bindings_.reaches[*array_of(argument).reach];
   const std::string column = fmt::format("{} + {}", bindings_.parameters[argument].first_column, row);
-  return reach.room > 0 ? table_entry(reach.places, "unsigned short", reach.columns, column)
+  return reach.room > 0 ? fmt::format("places{}[{}]", *array_of(argument).reach, column)
                         : table_entry(reach.targets, "int", reach.columns, column);
 }
 
-// Where entry `index` of a parameter lies. Its target is looked up unless it is given.
-std::string BlockTransfers::place(int argument, const std::string& index, const std::string& known_target) const {
+// Where entry `index` of a parameter lies.
+std::string BlockTransfers::place(int argument, const std::string& index) const {
   const BlockParameter& binding = bindings_.parameters[argument];
   if (binding.matrix) return matrix_place(argument, index);
   const int dim = array_of(argument).dim;
-  const std::string row = known_target.empty() ? target(argument, fmt::format("{} / {}", index, dim)) : known_target;
+  const std::string row = target(argument, fmt::format("{} / {}", index, dim));
   if (kernel_.parameters[argument].is_interleaved) {
     return fmt::format("{0}[(int64)({1} & -{2}) * {3} + ({1} & {4}) + {5} * {2}]", pointer(argument), row, device_lanes,
                        dim, device_lanes - 1, index);
   }
-  if (const BlockReach* reach = staging_of(argument))
-    return fmt::format("staged{}[{} % {} * {} + {}]", binding.array, index, dim, reach->pitch, row);
+  if (const int room = BlockSharing::room_of(bindings_, array_of(argument)); room > 0)
+    return fmt::format("staged{}[{} % {} * {} + {}]", binding.array, index, dim, room + staging_margin, row);
   return fmt::format("{0}[(int64){1} * {2} + {3} % {2}]", pointer(argument), row, dim, index);
 }
 
@@ -116,19 +110,19 @@ std::string BlockTransfers::matrix_place(int argument, const std::string& index)
 void BlockTransfers::for_entries(const Usage& usage, const Entry& entry, bool alone) const {
   const bool unrolls = teams_ == nullptr && std::ssize(usage) <= max_unrolled_entries;
   std::vector<Run> runs = runs_of(usage, 1);
-  std::string condition;
+  std::string is_unused;
   if (!unrolls && runs.size() > max_separate_runs) {
     runs = {{runs.front().begin, runs.back().end}};
-    condition = fmt::format(" if (T[{} + w] != 0)", frame_.table_start(Table({usage.begin(), usage.end()})));
+    is_unused = fmt::format("T[{} + w] == 0", frame_.table_start(Table({usage.begin(), usage.end()})));
   }
   for (const Run& run : runs) {
     if (unrolls) code_.line("#pragma unroll");
     if (teams_ == nullptr || alone) {
-      code_.open("{}for (int w = {}; w < {}; ++w){}", teams_ != nullptr ? "if (member == 0) " : "", run.begin, run.end,
-                 condition);
+      code_.open("{}for (int w = {}; w < {}; ++w)", teams_ != nullptr ? "if (member == 0) " : "", run.begin, run.end);
     } else {
-      code_.open("for (int w = {} + member; w < {}; w += TEAM){}", run.begin, run.end, condition);
+      frame_.open_team_loop(code_, run.begin, run.end, true);
     }
+    if (!is_unused.empty()) code_.line("if ({}) continue;", is_unused);
     entry("w");
     code_.close();
   }
@@ -139,17 +133,29 @@ void BlockTransfers::declare_elements() const {
   code_.line("const int block = first_block + BLOCK_X, l = {}, member = {};",
              teams_ != nullptr ? "THREAD_X % ELEMENTS" : "THREAD_X", teams_ != nullptr ? "THREAD_X / ELEMENTS" : "0");
   if (bindings_.members) {
-    const std::string member = table_entry(*bindings_.members, "int", 1, "0");
-    code_.line("const int e = {}, own = e >= 0 ? e : p{}[(int64)block * ELEMENTS];", member, *bindings_.members);
+    const std::string element = table_entry(*bindings_.members, "int", 1, "0");
+    code_.line("const int first = p{}[(int64)block * ELEMENTS], e = {};", *bindings_.members, element);
   } else {
-    code_.line("const int e = l < element_count - block * ELEMENTS ? block * ELEMENTS + l : -1;");
-    code_.line("const int own = e >= 0 ? e : block * ELEMENTS;");
+    code_.line("const int first = block * ELEMENTS, e = l < element_count - first ? first + l : -1;");
+  }
+  code_.line("const int own = e >= 0 ? e : first;");
+  // What is looked up before the first barrier arrives together with the staged data.
+  if (bindings_.turns) {
+    code_.line("const int own_turn = {};", table_entry(bindings_.turns->turns, "unsigned short", 1, "0"));
+    code_.line("const int turn_count = {}[block];", frame_.pointer(bindings_.turns->counts, "const int"));
+  }
+  for (int r = 0; r < std::ssize(bindings_.reaches); ++r) {
+    const BlockReach& reach = bindings_.reaches[r];
+    if (reach.room == 0) continue;
+    frame_.declare_array(code_, numbered("places", r), "int", reach.columns);
+    for_entries(Usage(reach.columns, 1), [&](const std::string& w) {
+      code_.line("places{}[{}] = {};", r, w, table_entry(reach.places, "unsigned short", reach.columns, w));
+    });
   }
 }
 
 void BlockTransfers::declare() const {
   if (teams_ != nullptr) {
-    const char* space = uses_scratch_ ? "GLOBAL" : "LOCAL";
     const std::int64_t values = std::max<std::int64_t>(1, teams_->values) * bindings_.elements;
     if (uses_scratch_) {
       code_.line("GLOBAL double* const arena = {} + (int64)BLOCK_X * {};", frame_.pointer(bindings_.scratch, "double"),
@@ -157,7 +163,6 @@ void BlockTransfers::declare() const {
     } else {
       code_.line("SHARED double arena[{}];", values);
     }
-    frame_.share_arrays(space);
   }
   for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
     const Parameter& parameter = kernel_.parameters[k];
@@ -178,7 +183,7 @@ void BlockTransfers::declare() const {
 }
 
 // A row that is the element's own, or only read, moves in pieces of up to 16 bytes.
-void BlockTransfers::move_own_row(int argument, bool is_result) const {
+void BlockTransfers::move_in_pieces(int argument, bool is_result) const {
   const Parameter& parameter = kernel_.parameters[argument];
   const Usage& usage = (is_result ? stored_ : loaded_)[argument];
   const int dim = array_of(argument).dim, width = piece_width(parameter.type, dim);
@@ -200,19 +205,19 @@ void BlockTransfers::move_own_row(int argument, bool is_result) const {
   }
 }
 
-void BlockTransfers::gather() const {
+void BlockTransfers::gather(bool staged) const {
   for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
     const Parameter& parameter = kernel_.parameters[k];
-    if (used_count(loaded_[k]) == 0 || array_of(k).is_global || parameter.is_interleaved) continue;
-    if (teams_ == nullptr && staging_of(k) == nullptr && piece_width(parameter.type, array_of(k).dim) > 1) {
-      move_own_row(k, false);
+    if (used_count(loaded_[k]) == 0 || array_of(k).is_global || parameter.is_interleaved || is_staged(k) != staged)
+      continue;
+    if (teams_ == nullptr && !staged && piece_width(parameter.type, array_of(k).dim) > 1) {
+      move_in_pieces(k, false);
     } else {
       for_entries(loaded_[k], [&](const std::string& w) {
         code_.line("{} = {};", frame_.entry(numbered("in", k), w), place(k, w));
       });
     }
   }
-  if (teams_ != nullptr) code_.line("BARRIER;");
 }
 
 void BlockTransfers::update(int argument, const std::string& place, const std::string& index) const {
@@ -220,58 +225,49 @@ void BlockTransfers::update(int argument, const std::string& place, const std::s
   const BlockArray& array = array_of(argument);
   const std::string value = frame_.entry(numbered("out", argument), index);
   if (array.is_atomic) return code_.line("add_atomically_{}(&{}, {});", c_name(parameter.type), place, value);
-  if (parameter.access == Access::inc && array.reach && staging_of(argument) == nullptr)
+  if (parameter.access == Access::inc && array.reach && !is_staged(argument))
     return code_.line("ADD_ALONE(&{}, {});", place, value);
   code_.line("{}", updated(parameter.access, place, value));
 }
 
 void BlockTransfers::scatter(int argument) const {
   const BlockArray& array = array_of(argument);
-  if (teams_ == nullptr && !array.reach && piece_width(kernel_.parameters[argument].type, array.dim) > 1)
-    return move_own_row(argument, true);
+  if (teams_ == nullptr && !array.reach && !is_staged(argument) &&
+      piece_width(kernel_.parameters[argument].type, array.dim) > 1)
+    return move_in_pieces(argument, true);
   for_entries(
       stored_[argument], [&](const std::string& w) { update(argument, place(argument, w), w); },
       !array.has_distinct_targets && !array.is_atomic);
 }
 
 void BlockTransfers::take_turns(const std::function<void()>& work) const {
-  code_.line("const int own_turn = e >= 0 ? {} : -1;", table_entry(bindings_.turns->turns, "unsigned short", 1, "0"));
-  code_.line("const int turn_count = {}[block];", frame_.pointer(bindings_.turns->counts, "const int"));
   code_.open("for (int turn = 0; turn < turn_count; ++turn)");
-  code_.open("if (turn == own_turn)");
+  code_.open("if (turn == own_turn && e >= 0)");
   work();
   code_.close();
   code_.line("BARRIER;");
   code_.close();
 }
 
-// The whole block waits for each turn. So staged places are looked up before, and in a turn all loads go before all
-// stores where that is the same.
+// The whole block waits for each turn, so all loads of staged values go before all stores where that is the same.
 void BlockTransfers::scatter_in_turns() const {
-  std::vector<int> staged = results(Way::in_turns), others;
-  if (staged.empty()) return;
-  std::ranges::remove_copy_if(staged, std::back_inserter(others), [&](int k) { return staging_of(k) != nullptr; });
-  std::erase_if(staged, [&](int k) { return staging_of(k) == nullptr; });
-  for (const int k : staged) {
-    const int rows = kernel_.parameters[k].size / array_of(k).dim;
-    frame_.declare_array(code_, numbered("places", k), "int", rows);
-    for_entries(Usage(rows, 1), [&](const std::string& w) { code_.line("places{}[{}] = {};", k, w, target(k, w)); });
-  }
-  const auto for_staged = [&](bool are_distinct, const auto& statement) {
-    for (const int k : staged) {
-      if (array_of(k).has_distinct_targets != are_distinct) continue;
-      for_entries(stored_[k], [&](const std::string& w) {
-        const std::string shared = place(k, w, fmt::format("places{}[{} / {}]", k, w, array_of(k).dim));
-        code_.line("{}", statement(kernel_.parameters[k].access, shared, frame_.entry(numbered("out", k), w)));
-      });
-    }
-  };
-  using Text = const std::string&;
+  const std::vector<int> arguments = results(Way::in_turns);
+  if (arguments.empty()) return;
+  const auto is_batched = [&](int k) { return is_staged(k) && array_of(k).has_distinct_targets; };
   take_turns([&] {
-    for_staged(true, [](Access access, Text shared, Text result) { return updated(access, result, shared); });
-    for_staged(true, [](Access, Text shared, Text result) { return updated(Access::write, shared, result); });
-    for_staged(false, updated);
-    for (const int k : others) scatter(k);
+    for (const bool loads : {true, false}) {
+      for (const int k : arguments) {
+        if (!is_batched(k)) continue;
+        for_entries(stored_[k], [&](const std::string& w) {
+          const std::string shared = place(k, w), result = frame_.entry(numbered("out", k), w);
+          code_.line("{}", loads ? updated(kernel_.parameters[k].access, result, shared)
+                                 : updated(Access::write, shared, result));
+        });
+      }
+    }
+    for (const int k : arguments) {
+      if (!is_batched(k)) scatter(k);
+    }
   });
 }
 
@@ -280,7 +276,6 @@ void BlockTransfers::surround(const std::function<void()>& compute) const {
   declare_elements();
   sharing.declare();
   declare();
-  sharing.stage();
   const auto scatter_all = [&](Way way) {
     for (const int k : results(way)) scatter(k);
   };
@@ -288,18 +283,25 @@ void BlockTransfers::surround(const std::function<void()>& compute) const {
   const std::vector<int> ordered = results(Way::in_turns);
   if (teams_ == nullptr &&
       std::ranges::any_of(ordered, [&](int k) { return kernel_.parameters[k].access == Access::rw; })) {
+    sharing.stage();
     take_turns([&] {
-      gather();
+      gather(false);
+      gather(true);
       compute();
       scatter_all(Way::at_once);
       scatter_all(Way::in_turns);
     });
   } else {
-    gather();
+    gather(false);
+    sharing.stage();
+    gather(true);
+    if (teams_ != nullptr) code_.line("BARRIER;");
     compute();
-    code_.open("if (e >= 0)");
-    scatter_all(Way::at_once);
-    code_.close();
+    if (!results(Way::at_once).empty()) {
+      code_.open("if (e >= 0)");
+      scatter_all(Way::at_once);
+      code_.close();
+    }
     scatter_in_turns();
   }
   sharing.write_back();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/kernels/emit/device/block_binding.hpp>
+#include <weft/kernels/emit/device/block_sharing.hpp>
 #include <weft/kernels/emit/device/teams.hpp>
 #include <weft/kernels/emit/frame.hpp>
 #include <weft/kernels/emit/usage.hpp>
@@ -11,7 +11,8 @@
 namespace weft::kernels {
 
 /// The code that moves a block's data between memory and the arrays `in<k>` and `out<k>`. In it, `l` is an element's
-/// seat in the block, `e` the element or -1, and `member` the thread's place in the element's team.
+/// seat in the block, `e` the element or -1, `first` the block's first, and `member` the thread's place in the
+/// element's team.
 class BlockTransfers {
  public:
   BlockTransfers(Code& code, Frame& frame, const Kernel& kernel, const BlockBindings& bindings,
@@ -29,21 +30,21 @@ class BlockTransfers {
   using Entry = std::function<void(const std::string& index)>;
 
   const BlockArray& array_of(int argument) const { return bindings_.arrays[bindings_.parameters[argument].array]; }
-  const BlockReach* staging_of(int argument) const;
+  bool is_staged(int argument) const { return BlockSharing::room_of(bindings_, array_of(argument)) > 0; }
   Way way_of(int argument) const;
   std::vector<int> results(Way way) const;
 
   std::string pointer(int argument) const;
   std::string table_entry(int pointer, const char* type, int columns, const std::string& column) const;
   std::string target(int argument, const std::string& row) const;
-  std::string place(int argument, const std::string& index, const std::string& target = "") const;
+  std::string place(int argument, const std::string& index) const;
   std::string matrix_place(int argument, const std::string& index) const;
   void for_entries(const Usage& usage, const Entry& entry, bool alone = false) const;
 
   void declare() const;
   void declare_elements() const;
-  void gather() const;
-  void move_own_row(int argument, bool is_result) const;
+  void gather(bool staged) const;
+  void move_in_pieces(int argument, bool is_result) const;
   void update(int argument, const std::string& place, const std::string& index) const;
   void scatter(int argument) const;
   void scatter_in_turns() const;
