@@ -303,6 +303,11 @@ TEST(ParallelStencilOperator, PackedFieldsRoundToTheirLevels) {
   EXPECT_LT(largest_difference(pulse.u.values(), plain_pulse()), 0.02);
   EXPECT_GT(max_abs(pulse.u), 0.5);
   EXPECT_EQ(pulse.u.at({120, 0}), 0);
+
+  const Pulse boxed(Packing{16, -20, 20}, Packing{8, 1, 1.24});
+  const Operator op = boxed.make({.compute_box = 0});
+  op.apply({.dt = Pulse::dt});
+  EXPECT_EQ(boxed.u.values(), pulse.u.values());
 }
 
 TEST(ParallelStencilOperator, AValueOutOfItsPackedRangeIsAnError) {
