@@ -170,7 +170,7 @@ void CellWriter::write_stores(Code& code, const Sweep& sweep) {
     const bool is_packed = arrays_.arrays[array].packed_bits != 0;
     for (int lane = 0; std::string & value : values[k]) {
       if (is_packed) code.line("if ({} < 0 && {}) {}", value, is_inside(lane++), fault(array));
-      value = is_packed ? "(int)" + value : fmt::format("fabs({0}) < {1} ? 0 : {0}", value, least);
+      value = is_packed ? fmt::format("(int){}", value) : fmt::format("fabs({0}) < {1} ? 0 : {0}", value, least);
     }
     cells[k] = write_cell(code, array, values[k]);
   }
