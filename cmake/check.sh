@@ -63,6 +63,7 @@ tidy_batch() {
 batches() {
   printf '%s\n' "$@" | awk -F/ '
     { batch = $1 == "src" ? $3 : $1 == "tests" && !/\/programs\// ? "tests" : "programs" }
+    /\/stand_in\// { batch = "stand_in" }
     batch ~ /^(base|tiling|op2)$/ { batch = "kernels" }
     batch == "solvers" { batch = "forms" }
     batch == "stencils" { batch = "mesh" }
@@ -77,7 +78,10 @@ export -f tidy enclosed tidy_joined findings_in tidy_batch
 
 mapfile -t code < <(find . -regextype egrep -regex '\./(src|tests|demos|bench)/.*\.[ch]pp' -printf '%P\n' | sort)
 # The benchmarks' drivers for other frameworks need those frameworks' headers, so they are only checked for format.
-mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$' | grep -v '^bench/.*_side\.cpp$')
+# So is the stand-in for CUDA where there are no headers for it.
+unbuilt='^bench/.*_side\.cpp$'
+grep -q /stand_in/ build/compile_commands.json || unbuilt+='|/stand_in/'
+mapfile -t sources < <(printf '%s\n' "${code[@]}" | grep '\.cpp$' | grep -vE "$unbuilt")
 status=0
 clang-format-19 --dry-run --Werror "${code[@]}" || status=1
 batches "${sources[@]}" | xargs -r -L1 -P "$(nproc)" bash -c 'tidy_batch "$@"' tidy_batch || status=1

@@ -24,7 +24,7 @@ set(test_environment
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 set(programs ${test_sources})
 list(FILTER programs INCLUDE REGEX "/programs/")
-list(FILTER test_sources EXCLUDE REGEX "/programs/|/fuzz/|^support/")
+list(FILTER test_sources EXCLUDE REGEX "/programs/|/fuzz/|/stand_in/|^support/")
 if(NOT WEFT_BUILD_DEMOS)
   list(FILTER test_sources EXCLUDE REGEX "^(demos|gpu)/")
 endif()
@@ -59,6 +59,8 @@ endforeach()
 # io/fuzz/run.sh builds the fuzz target with Clang. This gives clang-tidy its flags.
 add_library(fuzz_readers OBJECT EXCLUDE_FROM_ALL io/fuzz/readers.cpp)
 target_link_libraries(fuzz_readers PRIVATE test_support HDF5::HDF5)
+
+add_subdirectory(gpu/stand_in)
 
 configure_file(${PROJECT_SOURCE_DIR}/cmake/TestList.cmake.in TestList.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/TestList.cmake)
