@@ -4,6 +4,7 @@
 #include <weft/gpu/shared_object.hpp>
 #include <weft/kernels/jit/disk_cache.hpp>
 
+#include <algorithm>
 #include <memory>
 
 namespace weft::gpu {
@@ -55,7 +56,8 @@ struct Nvrtc {
 }  // namespace
 
 Cubin compile_with_nvrtc(const std::string& source, int capability, int cuda_version) {
-  const Nvrtc nvrtc{load_nvrtc(cuda_version)};
+  // Version 13 has dropped the GPUs before Turing, although its driver still serves them.
+  const Nvrtc nvrtc{load_nvrtc(capability < 75 ? std::min(cuda_version, 12) : cuda_version)};
   void* program = nullptr;
   nvrtc.check(nvrtc.create(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
   const std::unique_ptr<void*, int (*)(void**)> guard(&program, nvrtc.destroy);
