@@ -17,3 +17,14 @@ target_link_libraries(bench_loops PRIVATE explicit_models OpenMP::OpenMP_CXX)
 target_compile_options(bench_loops PRIVATE -O3 -march=native -ffp-contract=fast -fno-math-errno)
 
 weft_share_public_header(bench_apps bench_assembly bench_extruded bench_matrix_free bench_parallel bench_stencils)
+
+# The suite `gpu` also runs where there is no PETSc. From an archive of the library's compiled files the linker takes only
+# those that it uses, and then finds no use for the shared library.
+add_library(weft_archive STATIC $<TARGET_OBJECTS:weft>)
+set_target_properties(weft_archive PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(weft_archive INTERFACE weft::weft Basix::basix fmt::fmt METIS::METIS OpenMP::OpenMP_CXX
+                      PkgConfig::xxHash ${CMAKE_DL_LIBS})
+target_sources(bench_gpu PRIVATE gpu/cases.cpp gpu/cusparse.cpp gpu/report.cpp)
+set_target_properties(bench_gpu PROPERTIES LINK_LIBRARIES "explicit_models;weft_archive;nlohmann_json::nlohmann_json"
+                      UNITY_BUILD ${WEFT_UNITY_BUILD})
+target_link_options(bench_gpu PRIVATE LINKER:--as-needed)

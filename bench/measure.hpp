@@ -29,6 +29,11 @@ class Stopwatch {
   Clock::time_point start_;
 };
 
+inline double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
 /// The median of at least five runs, and of as many more as fit into `patience` seconds.
 template <class Work>
 double median_seconds(const Work& work, double patience = 1) {
@@ -38,8 +43,7 @@ double median_seconds(const Work& work, double patience = 1) {
     work();
     times.push_back(clock.seconds());
   }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  return median(std::move(times));
 }
 
 inline double peak_megabytes() {

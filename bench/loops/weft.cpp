@@ -92,9 +92,6 @@ int main(int argc, char** argv) {
       if (spec.value("again", false)) time_steps(way + " again");
     }
   }
-  for (auto& [way, seconds] : times) {
-    std::ranges::sort(seconds);
-    result[way]["seconds"] = seconds[seconds.size() / 2];
-  }
+  for (const auto& [way, seconds] : times) result[way]["seconds"] = bench::median(seconds);
   if (runtime.rank() == 0) std::cout << result << '\n';
 }
