@@ -17,7 +17,7 @@ enclosed() {
   if grep -q '^int main' "$1"; then
     # The first line that is neither blank, a comment nor a directive opens it, and the last one closes it.
     sed -E "0,/^[a-z]/ s/^[a-z]/namespace $2 { &/; \$ s/^/}/" "$1"
-  elif [[ $1 == *_test.cpp ]]; then
+  elif [[ $1 == *_test.cpp && $(grep -c '^namespace {$' "$1") == 1 ]]; then
     sed -E "s|^namespace \{\$|namespace $2 { &|; s|^\}  // namespace\$|} &|" "$1"
   else
     cat "$1"
@@ -28,7 +28,9 @@ enclosed() {
 tidy_joined() {
   local joined file count=0 folders
   joined=$(mktemp -p "$scratch")
-  for file; do enclosed "$file" "file_$((++count))"; done >"$joined"
+  for file; do
+    if (($# > 1)); then enclosed "$file" "file_$((++count))"; else cat "$file"; fi
+  done >"$joined"
   mapfile -t folders < <({
     dirname "$@" | sed "s|^|-iquote$PWD/|"
     grep -oE -- ' -(I|isystem )/[^ ]+' build/compile_commands.json | tr -d ' '
