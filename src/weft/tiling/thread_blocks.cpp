@@ -16,6 +16,7 @@ constexpr std::int32_t max_unmeasured_elements = 2048;
 constexpr double share_of_whole_blocks = 0.9;
 // Another order has to save a fifth of the traffic, and makes that of direct data half as large again.
 constexpr double worthwhile_traffic = 0.8, scattered_traffic = 1.5;
+constexpr int colouring_rounds = 3;
 
 // The next of 4, 6, 8, 12, 16 and so on, so that similar meshes share their code.
 int rounded_room(int targets) {
@@ -183,6 +184,25 @@ Elements cut_into_blocks(const Candidate& candidate, int size, std::span<const R
   return members;
 }
 
+// Each colour is a launch, however few blocks it has. Colouring again class by class, from the last to the first, never
+// needs more colours, and dissolves most small ones.
+AdjacencyList<std::int32_t> blocks_by_colour(const ThreadBlocks& cut, GreedyColouring& colour) {
+  AdjacencyList<std::int32_t> by_colour;
+  Elements order(cut.members.size() / cut.block_size);
+  std::iota(order.begin(), order.end(), 0);
+  for (int round = 0; round < colouring_rounds && !order.empty(); ++round) {
+    const Elements colours = colour(order.size(), [&](auto k) { return cut.block(order[k]); });
+    by_colour = bucket<std::int32_t>(std::ranges::max(colours) + 1, [&](auto add) {
+      for (std::size_t k = 0; k < order.size(); ++k) add(colours[k], order[k]);
+    });
+    if (by_colour.size() <= 2) break;
+    order.assign(by_colour.values.rbegin(), by_colour.values.rend());
+  }
+  for (std::size_t c = 0; c < by_colour.size(); ++c)
+    std::sort(by_colour.values.begin() + by_colour.offsets[c], by_colour.values.begin() + by_colour.offsets[c + 1]);
+  return by_colour;
+}
+
 }  // namespace
 
 ThreadBlocks plan_thread_blocks(const BlockRequest& request, std::span<const Reach> reaches) {
@@ -192,10 +212,7 @@ ThreadBlocks plan_thread_blocks(const BlockRequest& request, std::span<const Rea
   const ThreadBlocks cut{size, candidate.rooms, cut_into_blocks(candidate, size, reaches)};
 
   GreedyColouring colour(reaches);
-  const std::vector<std::int32_t> colours = colour(cut.members.size() / size, [&](auto b) { return cut.block(b); });
-  const auto by_colour = bucket<std::int32_t>(colours.empty() ? 0 : std::ranges::max(colours) + 1, [&](auto add) {
-    for (std::int32_t b = 0; b < std::ssize(colours); ++b) add(colours[b], b);
-  });
+  const AdjacencyList<std::int32_t> by_colour = blocks_by_colour(cut, colour);
 
   ThreadBlocks plan{size, cut.rooms};
   plan.colour_starts.assign(by_colour.offsets.begin(), by_colour.offsets.end());
