@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -8,14 +9,14 @@
 
 namespace weft {
 
-/// Appends the bytes of some numbers to a key.
+/// Appends the bytes of some numbers or addresses to a key.
 template <class... Numbers>
 void append_bytes(std::string& key, const Numbers&... numbers) {
   static_assert((std::is_scalar_v<Numbers> && ...));
-  char bytes[(sizeof numbers + ...)];
+  char bytes[sizeof...(Numbers) * sizeof(std::max_align_t)];
   char* next = bytes;
-  ((next = std::copy_n(reinterpret_cast<const char*>(&numbers), sizeof numbers, next)), ...);
-  key.append(bytes, sizeof bytes);
+  ((next = std::copy(reinterpret_cast<const char*>(&numbers), reinterpret_cast<const char*>(&numbers + 1), next)), ...);
+  key.append(bytes, next - bytes);
 }
 
 template <class... Numbers>
