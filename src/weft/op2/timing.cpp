@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 
@@ -29,23 +30,33 @@ const bool registered = Runtime::add_service({.start =
                                                     if (world().rank() == 0) fmt::print(stderr, "{}", report);
                                                   }});
 
+// Each array counts once, however many arguments reach it, and with no more than those can reach.
 double bytes_moved(const op2::Loop& loop) {
-  std::map<const void*, double> arrays;  // each counts once, however many arguments reach it
-  const double share = loop.elements.size() / std::max(1.0, 1.0 * loop.elements.set().size());
+  struct Array {
+    double whole = 0, reached = 0;
+  };
+  std::map<const void*, Array> arrays;
+  const double elements = loop.elements.size(), share = elements / std::max(1, loop.elements.set().size());
+  const auto add = [&](const void* array, double bytes, double reached) {
+    arrays[array] = {share * bytes, arrays[array].reached + reached};
+  };
   for (const op2::Arg& arg : loop.args) {
-    if (arg.map) arrays[arg.map->stored().data()] = arg.map->stored().size_bytes();
+    if (arg.map) add(arg.map->stored().data(), arg.map->stored().size_bytes(), HUGE_VAL);
+    const int passes = arg.access == op2::Access::read || arg.access == op2::Access::write ? 1 : 2;
+    const double value_bytes = passes * byte_size(arg.type());
     if (arg.matrix) {
       const op2::Sparsity::State& pattern = arg.matrix->sparsity().state();
       const std::size_t blocks = pattern.diagonal.values.size() + pattern.off_diagonal.values.size();
-      arrays[&arg.matrix->state()] = 2 * sizeof(double) * blocks * arg.matrix->row_dim() * arg.matrix->column_dim() +
-                                     pattern.offsets({*arg.map, *arg.columns}).bytes();
+      add(arg.identity(), value_bytes * blocks * arg.matrix->row_dim() * arg.matrix->column_dim(),
+          value_bytes * elements * arg.size());
+      const Buffer& offsets = pattern.offsets({*arg.map, *arg.columns});
+      add(&offsets, offsets.bytes(), HUGE_VAL);
     } else if (!arg.is_global()) {
-      const int passes = arg.access == op2::Access::read || arg.access == op2::Access::write ? 1 : 2;
-      arrays[arg.storage.get()] = passes * arg.storage->all_values() * byte_size(arg.storage->type());
+      add(arg.identity(), value_bytes * arg.storage->all_values(), value_bytes * elements * arg.size());
     }
   }
   double bytes = 0;
-  for (const auto& [array, size] : arrays) bytes += share * size;
+  for (const auto& [address, array] : arrays) bytes += std::min(array.whole, array.reached);
   return bytes;
 }
 
