@@ -60,6 +60,7 @@ endforeach()
 add_library(fuzz_readers OBJECT EXCLUDE_FROM_ALL io/fuzz/readers.cpp)
 target_link_libraries(fuzz_readers PRIVATE test_support HDF5::HDF5)
 
+add_subdirectory(docs)
 add_subdirectory(gpu/stand_in)
 
 configure_file(${PROJECT_SOURCE_DIR}/cmake/TestList.cmake.in TestList.cmake @ONLY)
