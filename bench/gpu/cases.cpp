@@ -203,13 +203,13 @@ Trial acoustic_step(int points) {
 
 }  // namespace
 
-// At full size each moves at least five times what a cache of 50 MB holds.
+// At full size each moves at least five times what a cache of 50 MB holds. The last needs the most memory.
 std::span<const Case> cases() {
   static constexpr Case all[] = {{"airfoil", airfoil_iteration, 100, 1800},
                                  {"bp3_p3", bp3, 6, 80},
                                  {"assembly_tet_p2", p2_assembly, 8, 64},
-                                 {"action_tet_p3", p3_action, 8, 64},
-                                 {"acoustic_order8", acoustic_step, 48, 512}};
+                                 {"acoustic_order8", acoustic_step, 48, 512},
+                                 {"action_tet_p3", p3_action, 8, 64}};
   return all;
 }
 

@@ -24,6 +24,9 @@ constexpr size_t sparse_work_bytes = 1000;
 cusparseStatus_t valid_if(bool holds) { return holds ? CUSPARSE_STATUS_SUCCESS : CUSPARSE_STATUS_INVALID_VALUE; }
 
 }  // namespace
+}  // namespace stand_in
+
+using namespace stand_in;
 
 extern "C" {
 
@@ -102,4 +105,3 @@ cusparseStatus_t cusparseSpMV(cusparseHandle_t session, cusparseOperation_t oper
 }
 
 }  // extern "C"
-}  // namespace stand_in

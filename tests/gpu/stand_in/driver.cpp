@@ -80,6 +80,10 @@ bool is_on_device(const void* start, std::size_t bytes) {
 
 void enqueue(std::function<void()> work) { current->stream.push_back(std::move(work)); }
 
+}  // namespace stand_in
+
+using namespace stand_in;
+
 extern "C" {
 
 CUresult cuInit(unsigned flags) {
@@ -240,4 +244,3 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_
 }
 
 }  // extern "C"
-}  // namespace stand_in

@@ -43,6 +43,8 @@ std::filesystem::path own_folder() {
 }  // namespace
 }  // namespace stand_in
 
+extern "C" {
+
 const char* nvrtcGetErrorString(nvrtcResult result) {
   return result == NVRTC_ERROR_COMPILATION ? "NVRTC_ERROR_COMPILATION" : "an invalid call of the stand-in";
 }
@@ -96,3 +98,5 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
   program->cubin.copy(cubin, program->cubin.size());
   return NVRTC_SUCCESS;
 }
+
+}  // extern "C"
