@@ -62,6 +62,10 @@ using float2 = stand_in::Two<float>;
 using int2 = stand_in::Two<int>;
 using float4 = stand_in::Four<float>;
 using int4 = stand_in::Four<int>;
+using uchar2 = stand_in::Two<unsigned char>;
+using uchar4 = stand_in::Four<unsigned char>;
+using ushort2 = stand_in::Two<unsigned short>;
+using ushort4 = stand_in::Four<unsigned short>;
 
 static inline int min(int a, int b) { return a < b ? a : b; }
 static inline int max(int a, int b) { return a > b ? a : b; }
