@@ -201,7 +201,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const ssize_t bytes = header.e_shoff + header.e_shnum * header.e_shentsize;
   const int file = memfd_create("kernel", MFD_CLOEXEC);
   if (write(file, image, bytes) != bytes) return CUDA_ERROR_OUT_OF_MEMORY;
-  void* library = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW | RTLD_DEEPBIND);
+  void* library = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
   if (library == nullptr) return CUDA_ERROR_NO_BINARY_FOR_GPU;
   *module = new CUmod_st{library, current};
   return CUDA_SUCCESS;

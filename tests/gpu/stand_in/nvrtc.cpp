@@ -69,9 +69,10 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   const std::filesystem::path work = name;
   std::ofstream(work / "kernel.cpp") << "#include " << stand_in::own_folder() / "builtins.hpp" << "\n#line 1\n"
                                      << program->source << stand_in::entries_of(program->source);
-  const std::string command = "cd '" + name +
-                              "' && c++ -std=c++17 -shared -fPIC -pipe -Wl,--no-undefined -fno-sanitize-recover=all "
-                              "-fsanitize=alignment,bounds,signed-integer-overflow kernel.cpp -o kernel.so >log 2>&1";
+  const std::string command =
+      "cd '" + name +
+      "' && c++ -std=c++17 -shared -fPIC -pipe -Wl,-z,defs,-Bsymbolic -fno-sanitize-recover=all "
+      "-fsanitize=alignment,bounds,signed-integer-overflow kernel.cpp -o kernel.so >log 2>&1";
   const int status = std::system(command.c_str());
   program->log = stand_in::contents_of(work / "log");
   program->cubin = stand_in::contents_of(work / "kernel.so");
