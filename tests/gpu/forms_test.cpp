@@ -1,4 +1,5 @@
 #include <weft/op2/offload/current_device.hpp>
+#include <weft/petsc.hpp>
 #include <weft/weft.hpp>
 
 #include <gtest/gtest.h>
@@ -59,6 +60,13 @@ TEST(ParallelDeviceForms, InterpolateAndIntegrateExactly) {
   const SpatialCoordinate x(mesh);
   const Function f = Function(FunctionSpace(mesh, Lagrange(2))).interpolate(x[0] * x[1]);
   EXPECT_NEAR(assemble_scalar(f * f * dx), 1.0 / 9, 1e-14);
+
+  // What PETSc writes outlives an update of the ghosts on the device.
+  Vec lent = petsc(f);
+  for (const double value : {2, 3}) {
+    VecSet(lent, value);
+    EXPECT_NEAR(assemble_scalar(f * f * dx), value * value, 1e-12);
+  }
 }
 
 TEST(ParallelDeviceForms, BlocksMatchTheHostInBothFormats) {

@@ -110,9 +110,10 @@ void Storage::enter(Access access) {
 
 void Storage::leave(Access access) {
   --(access == Access::read ? queued_reads_ : queued_writes_);
-  if (access == Access::read || !borrower_) return;
+  if (!borrower_) return;
+  // Even a read may have updated the ghosts on a device, and a later download would undo what the borrower writes.
   to_host(Access::read);
-  borrower_->notice_write();
+  if (access != Access::read) borrower_->notice_write();
 }
 
 void Storage::assign(std::span<const std::byte> values) {
