@@ -188,9 +188,20 @@ TEST(ParallelDeviceData, EachSideSeesWhatTheOtherHasWritten) {
   EXPECT_EQ(sum, (5 + 12 + 122 + 36 + 48 + 60) * world().size());
 }
 
+std::string kind_of_device() { return device_name().substr(0, device_name().find(':')); }
+
+TEST(ParallelDeviceData, SomeRanksMayChangeTheirDeviceWhileOthersKeepIt) {
+  const Set set(2);
+  const Dat<double> a(set, 1, {1, 2}), b(set, 1);
+  const Kernel add("add", [](auto from, auto to) { to[0] += from[0]; });
+  par_loop(add, set, read(a), rw(b));
+  const test::ScopedDevice first({kind_of_device() + ":0"});
+  par_loop(add, set, read(a), rw(b));
+  EXPECT_EQ(world().sum(b.read()[1]), 4 * world().size());
+}
+
 TEST(ParallelDeviceData, ANumberPastTheLastDeviceListsThose) {
-  const std::string kind = device_name().substr(0, device_name().find(':'));
-  EXPECT_ERROR(set_device({kind + ":4096"}), "there is only", kind + ":0 (");
+  EXPECT_ERROR(set_device({kind_of_device() + ":4096"}), "there is only", kind_of_device() + ":0 (");
 }
 
 }  // namespace

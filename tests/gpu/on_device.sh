@@ -10,6 +10,8 @@ compile=("$1" "$work")
 [[ $2 == any ]] || compile+=("$2")
 shift 2
 
+# Two devices let the ranks differ in theirs.
+export POCL_DEVICES=${POCL_DEVICES:-pthread pthread}
 if ! WEFT_DEVICE=${WEFT_TEST_DEVICE:-opencl} WEFT_DEVICE_SOURCES=$work "$@" 2>&1 | tee "$work/log"; then
   [[ -z ${WEFT_TEST_DEVICE:-} ]] && grep -q "^weft: error.*cannot use the device 'opencl'" "$work/log" && exit 77
   exit 1

@@ -10,6 +10,12 @@ namespace {
 
 DeviceSetting chosen_device_setting;
 gpu::Device* chosen_device = nullptr;
+int chosen_assignment = 0;
+
+int assignment_of(const gpu::Device* device) {
+  static std::map<std::vector<std::uintptr_t>, int> known;
+  return known.try_emplace(world().all_gather(reinterpret_cast<std::uintptr_t>(device)), known.size()).first->second;
+}
 
 void follow_environment(int&, char**&) {
   const char* name = std::getenv("WEFT_DEVICE");
@@ -26,11 +32,13 @@ void set_device(const DeviceSetting& setting) {
   gpu::Device* device = gpu::open_device(setting.name);
   op2::complete();
   chosen_device = device;
+  chosen_assignment = assignment_of(device);
   chosen_device_setting = {setting.name, world().any(setting.atomics)};
 }
 
 std::string device_name() { return chosen_device != nullptr ? chosen_device->name() : "cpu"; }
 
 gpu::Device* op2::current_device() { return chosen_device; }
+int op2::device_assignment() { return chosen_assignment; }
 
 }  // namespace weft

@@ -73,6 +73,7 @@ struct Operator::State {
   std::optional<Plan> plan{};
   Resources resources{};  // that the plan was made for
   std::shared_ptr<const Executable> executable{};
+  int devices = 0;  // that it was made for
   std::shared_ptr<Workspace> workspace{};
   std::shared_ptr<std::int64_t> points_computed = std::make_shared<std::int64_t>();
 
@@ -117,13 +118,14 @@ struct Operator::State {
 
   // Another operator or function may have widened the grid's halo since the last run, or the device have changed.
   void prepare(Steps& steps) {
-    const bool is_stale = !executable || executable->halo() != program->grid.state().halo ||
-                          executable->device() != op2::current_device();
+    const bool is_stale =
+        !executable || executable->halo() != program->grid.state().halo || devices != op2::device_assignment();
     if (is_stale) workspace = std::make_shared<Workspace>(*program);
     steps.workspace = workspace;
     if (const Resources present = common_resources(); is_stale || present != resources) {
       Plan chosen = modelled_plan(*program, options, level, present);
       if (is_stale || !executable->serves(chosen)) executable = Executable::make(program, options.temporaries, chosen);
+      devices = op2::device_assignment();
       if (options.autotune) {
         steps.executable = executable;
         chosen = tuned_plan(chosen, steps, program, options, present);

@@ -36,15 +36,15 @@ class FormOperator::State {
  private:
   struct Direction {
     std::vector<ProductLoop> loops;
-    // Stored values suit one width of vectors, and kernels may count on upright columns.
-    std::tuple<const kernels::Target*, const gpu::Device*, bool> made_for;
+    // Stored values suit one width of vectors or one device, and kernels may count on upright columns.
+    std::tuple<const kernels::Target*, int, bool> made_for;
     std::optional<std::uint64_t> version;
   };
 
   const std::vector<ProductLoop>& prepared(bool transposed) {
     const bool needs_adjoint = transposed && evaluation_ != Evaluation::element_matrices;
     Direction& direction = directions_[needs_adjoint ? 1 : 0];
-    if (const decltype(direction.made_for) now(&kernels::host_target(), op2::current_device(),
+    if (const decltype(direction.made_for) now(&kernels::host_target(), op2::device_assignment(),
                                                form.mesh().is_upright());
         direction.made_for != now) {
       direction = {};  // so that the old values and the new do not need room together

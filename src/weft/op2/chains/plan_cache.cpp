@@ -41,7 +41,7 @@ const std::string& chain_key(std::span<const Call* const> calls, const Schedulin
   key.clear();
   chain_numbers.clear();
   append_bytes(key, reinterpret_cast<std::uintptr_t>(&kernels::host_target()), setting.fusion, setting.tiling,
-               setting.tile_size, setting.chain_length, setting.seeding, current_device(), device_setting().atomics);
+               setting.tile_size, setting.chain_length, setting.seeding, device_assignment(), device_setting().atomics);
   for (const Call* call : calls) {
     call->describe(key);
     for (const Arg& arg : call->loop.args) append_bytes(key, chain_numbers(arg));
