@@ -3,6 +3,7 @@
 #include <weft/petsc.hpp>
 #include <weft/weft.hpp>
 
+#include <cmath>
 #include <numeric>
 
 #include "op2/whole_data.hpp"
@@ -186,6 +187,23 @@ TEST(ParallelDeviceData, EachSideSeesWhatTheOtherHasWritten) {
   PetscScalar sum = 0;
   VecSum(lent, &sum);
   EXPECT_EQ(sum, (5 + 12 + 122 + 36 + 48 + 60) * world().size());
+}
+
+TEST(DeviceLoops, NumbersThatNoIntHoldsBecomeTheLowest) {
+  const Set set(4);
+  const Dat<float> x(set, 1, {1.5F, NAN, 3e9F, -3e9F});
+  const Dat<double> found(set, 1);
+  const Dat<int> whole(set, 1);
+  const Global<double> table(2, {10, 20});
+  const Kernel look_up("look up", [](auto x, auto table, auto found, auto whole) {
+    found[0] = table[cast<int>(x[0])];
+    whole[0] = cast<int>(x[0]);
+  });
+  par_loop(look_up, set, read(x), read(table), write(found), write(whole));
+  constexpr int lowest = std::numeric_limits<int>::lowest();
+  EXPECT_EQ(values_of(whole), (std::vector{1, lowest, lowest, lowest}));
+  EXPECT_EQ(found.read()[0], 20);
+  EXPECT_TRUE(std::isnan(found.read()[1]));
 }
 
 std::string kind_of_device() { return device_name().substr(0, device_name().find(':')); }

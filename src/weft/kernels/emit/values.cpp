@@ -55,6 +55,9 @@ std::string converted(const Value& value, ScalarType type, bool varies) {
 
 std::string applied(Op op, const std::vector<Value>& operands, ScalarType type, ScalarType real) {
   const bool varies = std::ranges::any_of(operands, &Value::varies);
+  // As x86 does. A GPU would make a NaN 0, which is a valid index.
+  if (op == Op::convert && !varies && type == ScalarType::int32 && operands[0].type > type)
+    return fmt::format("(sfabs({0}) < 2147483648.0f ? (int){0} : -2147483647 - 1)", operands[0].text);
   if (op == Op::convert) return converted(operands[0], type, varies);
   if (op > Op::negate) {
     return converted(in_precision(real, op, operands, varies), type, varies);
