@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t max_opencl_message = 4000;
 constexpr int max_build_attempts = 3;
+// OpenCL lets the host run ahead without limit, and holds memory for each command that waits.
+constexpr int commands_between_waits = 1024;
 
 // The part of OpenCL 1.2 that Weft calls, declared here so that it builds without OpenCL.
 struct OpenClApi {
@@ -102,7 +104,11 @@ class OpenClDriver final : public Driver {
     return OpenClApi::made(fmt::format("allocate {} bytes", bytes), cl_.allocate, context_, OpenClApi::read_and_write,
                            bytes, nullptr);
   }
-  void release(Handle memory) noexcept override { cl_.release(memory); }
+  // Memory is free only after the commands that use it, and meanwhile a time loop would allocate ever more.
+  void release(Handle memory) noexcept override {
+    cl_.finish(queue_);
+    cl_.release(memory);
+  }
   void upload(Place to, std::span<const std::byte> from) override {
     enqueue("copy to the device", cl_.upload, to.memory, 1, to.offset, from.size(), from.data());
   }
@@ -153,12 +159,14 @@ class OpenClDriver final : public Driver {
  private:
   // The queue keeps the order, so there are no events.
   template <class Function, class... Arguments>
-  void enqueue(std::string_view activity, Function* command, Arguments... arguments) const {
+  void enqueue(std::string_view activity, Function* command, Arguments... arguments) {
     OpenClApi::check(command(queue_, arguments..., 0, nullptr, nullptr), activity);
+    if (++commands_ % commands_between_waits == 0) finish();
   }
 
   const OpenClApi& cl_ = opencl();
   Handle device_, context_ = nullptr, queue_ = nullptr;
+  std::int64_t commands_ = 0;
   std::string options_ = "-cl-std=CL1.2 -w";
 };
 
