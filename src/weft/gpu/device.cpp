@@ -2,6 +2,7 @@
 
 #include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/base/runtime.hpp>
 
 #include <xxhash.h>
 
@@ -15,6 +16,11 @@ namespace weft::gpu {
 namespace {
 
 constexpr std::size_t small_bytes = 512;
+
+// Static caches are destroyed after a driver may have ended, so what they hold goes with the process.
+bool runtime_has_stopped = false;
+const bool releases_are_registered = Runtime::add_service(
+    {.start = [](int&, char**&) { runtime_has_stopped = false; }, .stop = [] { runtime_has_stopped = true; }});
 
 void keep_source(const std::string& text) {
   const char* folder = std::getenv("WEFT_DEVICE_SOURCES");
@@ -40,6 +46,7 @@ Memory::Memory(Device& device, std::size_t bytes) : handle_(nullptr, {&device, b
 }
 
 void Memory::Release::operator()(void* handle) const {
+  if (runtime_has_stopped) return;
   bytes > small_bytes ? device->driver_->release(handle) : device->small_spares_.push_back(handle);
 }
 
