@@ -1,4 +1,6 @@
 // Like all of this folder, these run with a device as the process's setting.
+#include <weft/kernels/algebra.hpp>
+#include <weft/kernels/emit/device/block_kernel.hpp>
 #include <weft/op2/offload/current_device.hpp>
 #include <weft/petsc.hpp>
 #include <weft/weft.hpp>
@@ -204,6 +206,13 @@ TEST(DeviceLoops, NumbersThatNoIntHoldsBecomeTheLowest) {
   EXPECT_EQ(values_of(whole), (std::vector{1, lowest, lowest, lowest}));
   EXPECT_EQ(found.read()[0], 20);
   EXPECT_TRUE(std::isnan(found.read()[1]));
+}
+
+TEST(DeviceLoops, AGlobalThatIsReadTakesNoRoomInABlock) {
+  const kernels::Kernel kernel{{{Access::write, 1}, {Access::read, 7000}},
+                               {{0, {0}, kernels::load(1, kernels::Offset{6999})}}};
+  EXPECT_FALSE(kernels::BlockKernel(kernel, {false, true}, {}).has_teams());
+  EXPECT_TRUE(kernels::BlockKernel(kernel, {false, false}, {}).has_teams());
 }
 
 std::string kind_of_device() { return device_name().substr(0, device_name().find(':')); }

@@ -44,8 +44,14 @@ struct DeviceKernel {
 DeviceLoop::DeviceLoop(gpu::Device& device, const Call& call, DataNumbers& numbers, bool atomics)
     : device_(device), elements_(call.loop.elements.size()) {
   IrKernel::State& state = call.kernel->state();
-  auto& kernel = state.on_devices.get<DeviceKernel>(key_of(&device), [&] {
-    return DeviceKernel{std::make_unique<kernels::BlockKernel>(state.optimised, device.limits())};
+  std::vector<bool> is_global(call.loop.args.size());
+  std::string key = key_of(&device);
+  for (std::size_t k = 0; k < is_global.size(); ++k) {
+    is_global[k] = call.loop.args[k].is_global();
+    append_bytes(key, call.loop.args[k].is_global());
+  }
+  auto& kernel = state.on_devices.get<DeviceKernel>(key, [&] {
+    return DeviceKernel{std::make_unique<kernels::BlockKernel>(state.optimised, is_global, device.limits())};
   });
   BoundBlocks bound = bind_blocks(device, call, *kernel.blocks, atomics);
   tables_ = bound.tables;

@@ -52,25 +52,29 @@ std::string constant_table(const std::vector<double>& values) {
 
 }  // namespace
 
-BlockKernel::BlockKernel(const Kernel& kernel, const DeviceLimits& limits)
+BlockKernel::BlockKernel(const Kernel& kernel, const std::vector<bool>& is_global, const DeviceLimits& limits)
     : kernel_(holds(kernel, Op::matrix_product) ? with_products_as_sums(kernel) : kernel),
       shared_bytes_(limits.shared_bytes - max_block_threads * static_cast<int>(sizeof(double)) - 256) {
   const std::vector<Usage> loaded = loaded_entries(kernel_), stored = stored_entries(kernel_);
-  for (std::size_t k = 0; k < loaded.size(); ++k)
-    is_mostly_used_.push_back(2 * std::max(used_count(loaded[k]), used_count(stored[k])) > kernel_.parameters[k].size);
+  std::vector<bool> reads_in_place(loaded.size());
+  std::int64_t values = 0;
+  for (std::size_t k = 0; k < loaded.size(); ++k) {
+    const Parameter& parameter = kernel_.parameters[k];
+    is_mostly_used_.push_back(2 * std::max(used_count(loaded[k]), used_count(stored[k])) > parameter.size);
+    reads_in_place[k] = parameter.access == Access::read && (parameter.is_interleaved || is_global[k]);
+    values += reads_in_place[k] ? 0 : parameter.size;
+  }
   const int threads = static_cast<int>(std::bit_floor<unsigned>(std::min(limits.threads, max_block_threads)));
   if (!holds(kernel_, Op::transform)) {
     statements_ = schedule(kernel_);
-    std::int64_t values = array_values(statements_);
-    for (const Parameter& parameter : kernel_.parameters)
-      values += parameter.is_interleaved && parameter.access == Access::read ? 0 : parameter.size;
+    values += array_values(statements_);
     const bool is_light = values <= max_light_values && count_flops(kernel_.values()) <= max_light_flops;
     elements_ = std::min(threads, is_light ? max_block_threads : max_block_threads / 2);
     // A kernel that is written out has no loops to share, and its values come and go.
     const auto has_loops = [](const Statement& statement) { return statement.kind == Statement::Kind::loop; };
     if (values <= max_private_values * (std::ranges::any_of(statements_, has_loops) ? 1 : 2)) return;
   }
-  teams_ = schedule_teams(kernel_);
+  teams_ = schedule_teams(kernel_, reads_in_place);
   const std::int64_t bytes = std::max<std::int64_t>(1, teams_->values) * sizeof(double);
   needs_scratch_ = bytes > shared_bytes_;
   team_size_ = needs_scratch_ ? threads : std::min({teams_->best_size, max_team_size, threads});

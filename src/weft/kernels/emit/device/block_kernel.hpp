@@ -21,7 +21,8 @@ struct EmittedBlockLoop {
 /// kernel has a team of threads for each instead, whose arrays lie in shared memory.
 class BlockKernel {
  public:
-  BlockKernel(const Kernel& kernel, const DeviceLimits& limits);
+  /// `is_global` says which parameters are Globals.
+  BlockKernel(const Kernel& kernel, const std::vector<bool>& is_global, const DeviceLimits& limits);
   BlockKernel(const BlockKernel&) = delete;
   BlockKernel& operator=(const BlockKernel&) = delete;
 

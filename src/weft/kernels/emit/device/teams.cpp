@@ -32,12 +32,13 @@ class Arena {
 
 class TeamScheduler {
  public:
-  explicit TeamScheduler(const Kernel& kernel) : stages_(find_stages(kernel, Sums::by_points)) {
+  TeamScheduler(const Kernel& kernel, const std::vector<bool>& reads_in_place)
+      : stages_(find_stages(kernel, Sums::by_points)) {
     const std::vector<Usage> loaded = loaded_entries(kernel), stored = stored_entries(kernel);
     for (std::size_t k = 0; k < kernel.parameters.size(); ++k) {
       const Parameter& parameter = kernel.parameters[k];
       const auto place_if = [&](bool is_needed) { return is_needed ? arena_.take(parameter.size) : -1; };
-      result_.input_places.push_back(place_if(used_count(loaded[k]) > 0 && !parameter.is_interleaved));
+      result_.input_places.push_back(place_if(used_count(loaded[k]) > 0 && !reads_in_place[k]));
       result_.output_places.push_back(place_if(used_count(stored[k]) > 0));
     }
     for (const Stage& stage : stages_) {
@@ -102,6 +103,8 @@ class TeamScheduler {
 
 }  // namespace
 
-TeamSchedule schedule_teams(const Kernel& kernel) { return TeamScheduler(kernel).schedule(); }
+TeamSchedule schedule_teams(const Kernel& kernel, const std::vector<bool>& reads_in_place) {
+  return TeamScheduler(kernel, reads_in_place).schedule();
+}
 
 }  // namespace weft::kernels

@@ -14,7 +14,8 @@ struct TeamSchedule {
   int best_size = 1;        ///< of a team: enough for each line of the widest contraction
 };
 
-/// The result points into `kernel`, which holds no matrix product.
-TeamSchedule schedule_teams(const Kernel& kernel);
+/// The result points into `kernel`, which holds no matrix product. The parameters that it `reads_in_place` get no
+/// array.
+TeamSchedule schedule_teams(const Kernel& kernel, const std::vector<bool>& reads_in_place);
 
 }  // namespace weft::kernels
