@@ -1,9 +1,8 @@
 #include <weft/stencils/running/device_launch.hpp>
 
+#include <weft/stencils/running/device_plan.hpp>
+
 namespace weft::stencils {
-namespace {
-int blocks_for(std::int64_t length, int block) { return static_cast<int>((length + block - 1) / block); }
-}  // namespace
 
 Launch::Launch(const DeviceKernel& kernel, const gpu::Memory& flags, std::span<const double> numbers)
     : kernel_(kernel), flags_(flags) {

@@ -12,8 +12,6 @@ using kernels::ThreadShape;
 
 constexpr int widest_load = 16, usual_threads = 256;
 
-int parts_of(int length, int part) { return (length + part - 1) / part; }
-
 Shift given_threads(const DeviceSchedule& schedule, const GridState& grid) {
   return schedule.threads.empty() ? Shift{} : grid.inner(schedule.threads, 1);
 }
@@ -25,7 +23,7 @@ ThreadShape fitted_shape(ThreadShape::Kind kind, int lanes, int threads, const S
                      grid.dimension() == 3               ? 16
                      : grid.dimension() == 2 && !streams ? 32
                                                          : threads};
-  const Shift lengths{grid.box.hi[0], grid.box.hi[1], parts_of(grid.box.hi[2], lanes)};
+  const Shift lengths{grid.box.hi[0], grid.box.hi[1], blocks_for(grid.box.hi[2], lanes)};
   ThreadShape shape{kind, kernels::larger(given, {1, 1, 1}), lanes};
   for (const int axis : {2, 1, 0}) {
     const auto needed = static_cast<int>(std::bit_ceil<unsigned>(lengths[axis]));
@@ -38,9 +36,9 @@ ThreadShape fitted_shape(ThreadShape::Kind kind, int lanes, int threads, const S
 // turns of all multiprocessors, and at least for one.
 int modelled_chunk(const ThreadShape& shape, int radius, const GridState& grid) {
   constexpr int one_turn = 528, several_turns = 2048, longest = 128;
-  const std::int64_t tiles = std::int64_t{parts_of(grid.box.hi[0], world().size())} *
-                             parts_of(grid.box.hi[1], shape.threads[1]) *
-                             parts_of(grid.box.hi[2], shape.threads[2] * shape.lanes);
+  const std::int64_t tiles = std::int64_t{blocks_for(grid.box.hi[0], world().size())} *
+                             blocks_for(grid.box.hi[1], shape.threads[1]) *
+                             blocks_for(grid.box.hi[2], shape.threads[2] * shape.lanes);
   const auto planes = [&](int blocks, int least) { return std::max<std::int64_t>({tiles / blocks, least, 4}); };
   return static_cast<int>(
       std::min<std::int64_t>({planes(several_turns, 8 * radius), planes(one_turn, 2 * radius), longest}));

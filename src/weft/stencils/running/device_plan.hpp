@@ -4,6 +4,8 @@
 
 namespace weft::stencils {
 
+inline int blocks_for(std::int64_t length, int block) { return static_cast<int>((length + block - 1) / block); }
+
 /// The points that fill the widest load.
 int most_lanes(const GridState& grid);
 

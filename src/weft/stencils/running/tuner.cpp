@@ -140,7 +140,7 @@ class Tuner {
     constexpr int warp = 32;
     const kernels::ThreadShape& shape = plan.shape;
     const int chunk = plan.tiling.block[0], best_chunk = best_.tiling.block[0];
-    const Shift cells{grid_.box.hi[0], grid_.box.hi[1], (grid_.box.hi[2] - 1) / std::max(shape.lanes, 1) + 1};
+    const Shift cells{grid_.box.hi[0], grid_.box.hi[1], blocks_for(grid_.box.hi[2], std::max(shape.lanes, 1))};
     for (int axis = 0; axis < 3; ++axis) {
       if (shape.threads[axis] > best_.shape.threads[axis] && shape.threads[axis] >= 2 * cells[axis]) return false;
     }

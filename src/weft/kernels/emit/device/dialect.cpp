@@ -15,8 +15,6 @@ constexpr const char* cuda_words = R"(typedef long long int64;
 #define CONSTANT __constant__ const
 #define restrict __restrict__
 #define THREAD_X ((int)threadIdx.x)
-#define THREAD_Y ((int)threadIdx.y)
-#define THREAD_Z ((int)threadIdx.z)
 #define BLOCK_X ((int)blockIdx.x)
 #define BLOCK_Y ((int)blockIdx.y)
 #define BLOCK_Z ((int)blockIdx.z)
@@ -42,8 +40,6 @@ typedef long int64;
 #define SHARED __local __attribute__((aligned(16)))
 #define CONSTANT __constant
 #define THREAD_X ((int)get_local_id(0))
-#define THREAD_Y ((int)get_local_id(1))
-#define THREAD_Z ((int)get_local_id(2))
 #define BLOCK_X ((int)get_group_id(0))
 #define BLOCK_Y ((int)get_group_id(1))
 #define BLOCK_Z ((int)get_group_id(2))

@@ -10,7 +10,7 @@
 //   INLINE                     a helper function
 //   GLOBAL, LOCAL              what a pointer points to: the device's memory, or a block's shared memory
 //   SHARED, CONSTANT           an array in shared memory, at the top of a kernel, or a table outside of it
-//   THREAD_X, BLOCK_X          and the same for Y and Z
+//   THREAD_X, BLOCK_X          a thread in its block, and a block in the launch, which also has BLOCK_Y and BLOCK_Z
 //   BARRIER                    all threads of the block wait, and then see each other's writes
 //   ADD_ALONE(p, x)            adds to a GLOBAL value that no other thread uses before the next barrier or launch
 //   add_atomically_T(p, x)     adds to a GLOBAL value of type T whatever other threads do
