@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/errors.hpp"
+#include "support/files.hpp"
 #include "support/meshes.hpp"
 #include "support/settings.hpp"
 
@@ -100,6 +101,28 @@ TEST(FormCompiler, AnExplodingDegreeIsAnErrorThatSaysHowToSetIt) {
   const Expr wild = div(grad(pow(f / (1 + f * f), 3))) * pow(f, 9) * TestFunction(f.space());
   EXPECT_ERROR(assemble_vector(wild * dx), "quadrature degree", "dx.degree(");
   EXPECT_EQ(dot(assemble_vector(wild * dx.degree(4)), f), 0);
+}
+
+TEST(FormCompiler, NumbersAreNotFoldedOutOfRange) {
+  const FunctionSpace V(unit_square(2, 2), Lagrange(1));
+  const Function large = Function(V).assign(Constant(1e200)), small = Function(V).assign(Constant(1e-200));
+  const Expr two = large * 1e-200 * large * 1e-200 + small * 1e200 * small * 1e200;
+  EXPECT_NEAR(assemble_scalar(two * dx), 2, 1e-14);
+  EXPECT_NEAR(assemble_scalar(large * 1e-200 * large * 1e-200 * dx), 1, 1e-14);
+}
+
+TEST(FormCompiler, TheDeepestProductIsOptimisedInLinearTime) {
+  const Function f(FunctionSpace(unit_square(1, 1), Lagrange(1)));
+  Expr product = f;
+  for (int depth = 0; depth < 19'900; ++depth) product = product * f;
+  const test::ScratchDirectory cache;
+  const test::ScopedVariable cold("WEFT_CACHE_DIR", cache.path());
+  EXPECT_GT(flop_count(product * dx.degree(1)), 0);  // quadratic time would be minutes
+  EXPECT_ERROR(
+      [&] {
+        for (;;) product = product * f;
+      }(),
+      "20000", "split it up");
 }
 
 TEST(FormCompiler, LargeElementMatricesAreRight) {

@@ -3,6 +3,8 @@
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
 
+#include <cmath>
+
 // The scheduler computes each node outside the loops that it does not vary in, so it is enough to make such nodes.
 // Sums of terms keep their order: regrouping (x - x0) + dx would lose digits that the user meant to keep.
 namespace weft::kernels {
@@ -21,6 +23,28 @@ std::vector<Node> factors_of(const Node& product, const NodeMap<int>& uses) {
     }
   }
   return factors;
+}
+
+// Those that factors_of() looks through. Regrouping each of them too would take quadratic time.
+NodeSet partial_products(const std::vector<Node>& roots, const NodeMap<int>& uses) {
+  NodeSet parts;
+  for (const Node& node : post_order(roots)) {
+    for (const Node& operand : node->operands) {
+      if (node->op == Op::multiply && operand->op == Op::multiply && uses.at(operand) == 1) parts.insert(operand);
+    }
+  }
+  return parts;
+}
+
+// Folding those of f * 1e-200 * f * 1e-200 would give zero, however large f is.
+bool literals_fold_in_range(const std::vector<Node>& factors, ScalarType type) {
+  double product = 1;
+  for (const Node& factor : factors) {
+    if (factor->op != Op::literal) continue;
+    product = rounded(product * factor->value, type);
+    if (!std::isnormal(product)) return false;
+  }
+  return true;
 }
 
 // Multiplies literals first, and then what varies least.
@@ -49,6 +73,7 @@ std::vector<Node> with_shared_reciprocals(const std::vector<Node>& roots) {
 Kernel hoist_invariants(const Kernel& kernel) {
   const std::vector<Node> roots = with_shared_reciprocals(kernel.values());
   const NodeMap<int> uses = use_counts(roots);
+  const NodeSet parts = partial_products(roots, uses);
 
   NodeMap<Node> regrouped;
   const auto regrouped_factors = [&](const Node& product) {
@@ -57,10 +82,13 @@ Kernel hoist_invariants(const Kernel& kernel) {
     return factors;
   };
   const auto regroup = [&](const Node& node, std::vector<Node> operands) {
-    if (node->op == Op::multiply) return product_by_rate(regrouped_factors(node), node->type);
-    if (node->op != Op::sum) return rebuilt(node, std::move(operands));
+    const bool is_sum = node->op == Op::sum;
+    if (!is_sum && (node->op != Op::multiply || parts.contains(node))) return rebuilt(node, std::move(operands));
+    std::vector<Node> factors = regrouped_factors(is_sum ? node.operand(0) : node);
+    if (!literals_fold_in_range(factors, node->type)) return rebuilt(node, std::move(operands));
+    if (!is_sum) return product_by_rate(std::move(factors), node->type);
     std::vector<Node> inside, outside;
-    for (const Node& factor : regrouped_factors(node.operand(0))) {
+    for (const Node& factor : factors) {
       (factor.depends_on(node.summed_index()) ? inside : outside).push_back(factor);
     }
     if (outside.empty()) return rebuilt(node, std::move(operands));
