@@ -87,6 +87,24 @@ TEST(ParallelPoints, EachCellTakesItsOwnSideOfAJump) {
   for (const double y : {0.1, 0.4, 0.6, 0.9}) EXPECT_NEAR(flux.at({0.5, y})[0], 2, 1e-13);
 }
 
+TEST(ParallelPoints, ASharedUnknownTakesTheMeanOfAJump) {
+  const Mesh mesh = unit_square(2, 2);
+  const FunctionSpace V(mesh, Lagrange(1));
+  const Function step(FunctionSpace(mesh, DG(0))), f(V), held(V), mixed(FunctionSpace(mesh, DG(0) * Lagrange(1)));
+  step.interpolate([](const Point& x) { return x[0] < 0.5 ? 1.0 : 4.0; });
+  f.interpolate(step);
+  mixed.interpolate(as_vector({step, step}));
+  // Up the middle, the vertices have one, three and two cells to the left, and two, three and one to the right.
+  for (const auto& [y, mean] : {std::pair{0.0, 3.0}, {0.5, 2.5}, {1.0, 2.0}}) {
+    EXPECT_NEAR(f.at({0.5, y})[0], mean, 1e-14);
+    EXPECT_NEAR(mixed.at({0.5, y})[1], mean, 1e-14);
+  }
+  EXPECT_EQ(mixed.at({0.49, 0.1})[0], 1);
+  DirichletBC(V, step, "bottom").apply(held);
+  EXPECT_NEAR(held.at({0.5, 0})[0], 2.5, 1e-14);  // of the two cells with a facet there
+  EXPECT_NEAR(held.at({1, 0})[0], 4, 1e-14);
+}
+
 TEST(ParallelPoints, APredicateHoldsTheChordsOfACurvedSide) {
   const auto sector = [](const Point& x) {
     return Point{(1 + x[1]) * std::cos(x[0]), (1 + x[1]) * std::sin(x[0]), x[2]};

@@ -117,22 +117,53 @@ void store_from_cells(op2::Access access, const std::vector<op2::Subset>& cells,
   op2::par_loops(loops);
 }
 
-// Where cells disagree on a moment that they share, the mean does not depend on the partition, as the last one would.
-Function mean_moments(const Expr& value, const FunctionSpace& space) {
+// Where cells disagree on an unknown that they share, the mean does not depend on the partition, as the last one would.
+Function mean_unknowns(const std::vector<op2::Subset>& cells, const Expr& value, const FunctionSpace& space) {
   const Function result(space);
-  store_from_cells(op2::Access::inc, all_cells(space.mesh()), value, space, result.dat());
+  store_from_cells(op2::Access::inc, cells, value, space, result.dat());
   const op2::Dat<double> counts(space.layout().nodes, 1, "cells at a node");
-  for (const op2::Map& nodes : space.layout().cell_nodes) {
-    const auto count = [arity = nodes.arity()](double* const* cells) {
-      for (int k = 0; k < arity; ++k) *cells[k] += 1;
+  for (std::size_t block = 0; block < cells.size(); ++block) {
+    const op2::Map& nodes = space.layout().cell_nodes[block];
+    const auto count = [arity = nodes.arity()](double* const* round) {
+      for (int k = 0; k < arity; ++k) *round[k] += 1;
     };
-    op2::par_loop(count, nodes.from(), op2::inc(counts, nodes));
+    op2::par_loop(count, cells[block], op2::inc(counts, nodes));
   }
-  const auto divide = [dim = result.dat().dim()](double* sums, const double* cells) {
-    for (int k = 0; k < dim; ++k) sums[k] /= *cells;
+  const auto divide = [dim = result.dat().dim()](double* sums, const double* round) {
+    for (int k = 0; k < dim; ++k) sums[k] /= std::max(*round, 1.0);
   };
   op2::par_loop(divide, space.layout().nodes, op2::rw(result.dat()), op2::read(counts));
   return result;
+}
+
+// Whether neighbouring cells may find different values for an unknown of `element` that they share.
+bool may_disagree(const Expr& entry, ScalarElement element) {
+  if (element.family == Family::discontinuous || element.family == Family::quadrature) return false;
+  return any_terminal(entry, [&](const Terminal& terminal) {
+    if (terminal.order() > 0 || terminal.source->is_shape()) return true;
+    if (!terminal.source->space) return false;
+    const ScalarElement given = *element_of(terminal, {});
+    if (given == element) return !element.is_nodal() && !is_linear_in_functions(entry.entries()[0]);
+    return given.family != Family::lagrange && given.family != Family::real;
+  });
+}
+
+// The same value, with the mean over some cells in each field on which those may disagree.
+Expr single_valued(const std::vector<op2::Subset>& cells, const Expr& value, const FunctionSpace& space) {
+  std::vector<kernels::Node> entries = value.entries();
+  for (auto first = entries.begin(); const Field& field : space.element().fields) {
+    const Element element{{field}};
+    bool needs_mean = false;
+    auto last = first;
+    for (const ScalarElement component : element.components())
+      needs_mean |= may_disagree({{}, {*last++}, {}}, component);
+    if (needs_mean) {
+      const Expr part(field.shape, {first, last}, value.scope());
+      std::ranges::copy(mean_unknowns(cells, part, {space.mesh(), element}).entries(), first);
+    }
+    first = last;
+  }
+  return {value.shape(), std::move(entries), value.scope()};
 }
 
 void call_checked(const PointFunction& value, const Point& x, int components, std::vector<double>& result) {
@@ -240,17 +271,18 @@ Expr checked_value(std::string_view operation, const FunctionSpace& space, const
 }
 
 void interpolate(const Expr& value, const FunctionSpace& space, const op2::Dat<double>& target) {
-  if (const auto values = nodal_values(value, space)) return interpolate_at_nodes(*values, space, target);
-  if (!any_terminal(value, [&](const Terminal& terminal) { return terminal.source->dat == target; })) {
-    return interpolate_on(all_cells(space.mesh()), value, space, target);
+  const Expr single = single_valued(all_cells(space.mesh()), value, space);
+  if (const auto values = nodal_values(single, space)) return interpolate_at_nodes(*values, space, target);
+  if (!any_terminal(single, [&](const Terminal& terminal) { return terminal.source->dat == target; })) {
+    return interpolate_on(all_cells(space.mesh()), single, space, target);
   }
   // Later cells must not read what earlier ones have written.
-  interpolate(Function(space).interpolate(value), space, target);
+  interpolate(Function(space).interpolate(single), space, target);
 }
 
 void interpolate_on(const std::vector<op2::Subset>& cells, const Expr& value, const FunctionSpace& space,
                     const op2::Dat<double>& target) {
-  store_from_cells(op2::Access::write, cells, value, space, target);
+  store_from_cells(op2::Access::write, cells, single_valued(cells, value, space), space, target);
 }
 
 Expr sampled(const PointFunction& value, const FunctionSpace& space,
@@ -275,7 +307,7 @@ Expr sampled(const PointFunction& value, const FunctionSpace& space,
       take_limits_from_inside(*inside, components, first, scalar, samples.dat());
     const Function part = inside == nullptr || wanted.scalar.is_nodal()
                               ? samples
-                              : mean_moments(samples, FunctionSpace(mesh, {{wanted}}));
+                              : mean_unknowns(all_cells(mesh), samples, FunctionSpace(mesh, {{wanted}}));
     entries.insert(entries.end(), part.entries().begin(), part.entries().end());
   }
   return {space.shape(), std::move(entries), {mesh}};

@@ -12,7 +12,8 @@ namespace weft {
 /// everywhere is repeated for all components.
 Expr checked_value(std::string_view operation, const FunctionSpace& space, const Expr& value);
 
-/// Writes a checked value to the unknowns of `space` in `target`, which holds those of the whole space.
+/// Writes a checked value to the unknowns of `space` in `target`, which holds those of the whole space. Where
+/// the value jumps, an unknown gets the mean over the cells that share it.
 void interpolate(const Expr& value, const FunctionSpace& space, const op2::Dat<double>& target);
 
 /// The same for some cells of each block only. The value must not read `target`.
