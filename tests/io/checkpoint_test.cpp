@@ -5,12 +5,10 @@
 #include <weft/weft.hpp>
 
 #include <hdf5.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <csignal>
 #include <cstring>
 #include <random>
 #include <set>
@@ -18,6 +16,7 @@
 #include "mesh/measures.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/full_disk.hpp"
 #include "support/meshes.hpp"
 
 namespace weft::test {
@@ -369,24 +368,17 @@ TEST_F(ParallelCheckpoint, AFailedWriteThrowsOnAllRanksAndLeavesTheLastGoodFile)
   write_checkpoint(file, {.functions = {large}});
   const std::string before = read_text(file);
   large.randomise(2);
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const sighandler_t handler = std::signal(SIGXFSZ, SIG_IGN);
   for (const int failing_rank : {0, world().size() - 1}) {
     for (const rlim_t bytes : {std::size_t{0}, std::size_t{500}, before.size() / 2, before.size() - 3000}) {
-      const rlimit limit{bytes, usual.rlim_max};
-      const auto write = [&] { write_checkpoint(file, {.functions = {large}}); };
-      if (world().rank() == failing_rank) setrlimit(RLIMIT_FSIZE, &limit);
-      const testing::AssertionResult result = throws(write, {"cannot write", "state.h5", "File too large"});
-      setrlimit(RLIMIT_FSIZE, &usual);
+      EXPECT_ERROR((FullDisk(failing_rank, bytes), write_checkpoint(file, {.functions = {large}})), "cannot write",
+                   "state.h5", "File too large")
+          << bytes;
       world().barrier();
-      EXPECT_TRUE(result) << bytes;
       EXPECT_TRUE(read_text(file) == before);
       EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
       world().barrier();
     }
   }
-  std::signal(SIGXFSZ, handler);
   write_checkpoint(file, {.functions = {large}});
   EXPECT_TRUE(same_bits(Checkpoint(file).function("u", large.space().mesh()), large));
 }

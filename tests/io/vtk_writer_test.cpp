@@ -1,14 +1,12 @@
-#include <sys/resource.h>
-
 #include <weft/weft.hpp>
 
 #include <cmath>
-#include <csignal>
 #include <locale>
 
 #include "io/vtk_files.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/full_disk.hpp"
 
 namespace weft::test {
 namespace {
@@ -45,17 +43,6 @@ double area(const fs::path& file) {
     }
   }
   return total;
-}
-
-/// Every file under a folder with its contents. Collective, so that no rank writes meanwhile.
-std::map<fs::path, std::string> contents_of(const fs::path& folder) {
-  std::map<fs::path, std::string> files;
-  world().barrier();
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) files[entry.path()] = read_text(entry.path());
-  }
-  world().barrier();
-  return files;
 }
 
 struct ParallelVtkWriter : testing::Test {
@@ -205,7 +192,7 @@ TEST_F(ParallelVtkWriter, IgnoresTheLocale) {
 TEST_F(ParallelVtkWriter, ARestartSupersedesLaterStepsAndTouchesNoEarlierFile) {
   write_steps({0, 0.1}, 0, {.append = true});
   auto earlier = contents_of(scratch.path());
-  earlier.erase(series);
+  earlier.erase(series.lexically_relative(scratch.path()));
   write_steps({0.3, 0.4, 0.5}, 0, {.append = true});
   expect_steps({0, 0.1, 0.3, 0.4, 0.5}, {0, 0.1, 0.3, 0.4, 0.5});
 
@@ -237,24 +224,6 @@ TEST_F(ParallelVtkWriter, ANewSeriesReplacesTheOldOneButNoOtherFile) {
   expect_steps({5}, {6});
   EXPECT_EQ(read_text(notes), "notes");
 }
-
-/// Makes writes past a few bytes fail on the last rank, as on a full disk.
-class FullDisk {
- public:
-  FullDisk() {
-    getrlimit(RLIMIT_FSIZE, &previous_limit_);
-    const rlimit limit{300, previous_limit_.rlim_max};
-    if (world().rank() == world().size() - 1) setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FullDisk() {
-    setrlimit(RLIMIT_FSIZE, &previous_limit_);
-    std::signal(SIGXFSZ, previous_handler_);
-  }
-
- private:
-  rlimit previous_limit_{};
-  sighandler_t previous_handler_ = std::signal(SIGXFSZ, SIG_IGN);
-};
 
 TEST_F(ParallelVtkWriter, AFailedWriteThrowsChangesNothingAndCanBeRepeated) {
   VtkWriter writer(series);

@@ -1,5 +1,10 @@
 #include <weft/base/communicator.hpp>
+#include <weft/kernels/jit/compiler.hpp>
 #include <weft/kernels/jit/library.hpp>
+
+#include <dlfcn.h>
+#include <sys/fsuid.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <filesystem>
@@ -7,9 +12,23 @@
 
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/full_disk.hpp"
 #include "support/settings.hpp"
 
 namespace weft::kernels {
+namespace {
+
+bool is_another_build = false;
+
+}  // namespace
+
+// Takes the place of the library's function in this program.
+const char* generator_digest() {
+  static const auto real =
+      reinterpret_cast<const char* (*)()>(dlsym(RTLD_NEXT, "_ZN4weft7kernels16generator_digestEv"));
+  return is_another_build ? "another" : real();
+}
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -79,14 +98,17 @@ TEST_F(ParallelJit, ADamagedEntryIsRepaired) {
   }
 }
 
-TEST_F(ParallelJit, TheKeyHoldsTheFlagsAndTheInstructionSet) {
+TEST_F(ParallelJit, TheKeyHoldsTheBuildTheFlagsAndTheInstructionSet) {
   run_jit(1);
+  is_another_build = true;
+  run_jit(1);
+  is_another_build = false;
   Target other = host_target();
   other.flag = "-DANOTHER_CPU";
   run_jit(1, other);
   const ScopedVariable flags("WEFT_CFLAGS", "-O1");
   run_jit(1);
-  EXPECT_EQ(new_compilations(), 3);
+  EXPECT_EQ(new_compilations(), 4);
 }
 
 TEST_F(ParallelJit, AFailedOrKilledCompilerIsReportedEverywhereAndBlocksNothing) {
@@ -105,6 +127,29 @@ TEST_F(ParallelJit, AWarmCacheNeedsNoCompiler) {
   if (world().rank() == 0) fs::remove(path);
   EXPECT_EQ(run_jit(5), 5);
   EXPECT_ERROR(run_jit(6), "cannot start the C compiler", "WEFT_CC");
+}
+
+TEST_F(ParallelJit, AReadOnlyCacheServesWhatItHolds) {
+  run_jit(1);
+  const auto set_permissions = [&](unsigned bits) {
+    world().barrier();
+    for (const fs::path& path : {scratch.path(), cache, fs::directory_iterator(cache)->path()})
+      fs::permissions(path, static_cast<fs::perms>(bits));
+    world().barrier();
+  };
+  set_permissions(0555);
+  constexpr uid_t nobody = 65534;
+  setfsuid(nobody);  // root could write all the same; others stay who they are
+  EXPECT_NO_THROW(EXPECT_EQ(run_jit(1), 1));
+  EXPECT_ERROR(run_jit(2), "WEFT_CACHE_DIR", "Permission denied");
+  setfsuid(geteuid());
+  set_permissions(0700);
+}
+
+TEST_F(ParallelJit, AFullOrMissingPlaceToCompileIsNamedAndBlocksNothing) {
+  EXPECT_ERROR((test::FullDisk(0, 10), run_jit(1)), "cannot write", "File too large");
+  EXPECT_ERROR((ScopedVariable("TMPDIR", scratch.path() / "absent"), run_jit(1)), "absent", "TMPDIR");
+  EXPECT_EQ(run_jit(1), 1);
 }
 
 TEST_F(ParallelJit, ACacheThatCannotBeWrittenIsNamed) {

@@ -18,6 +18,16 @@ std::string read_text(const std::filesystem::path& file) {
   return text.str();
 }
 
+std::map<std::filesystem::path, std::string> contents_of(const std::filesystem::path& folder) {
+  std::map<std::filesystem::path, std::string> files;
+  world().barrier();
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) files[entry.path().lexically_relative(folder)] = read_text(entry.path());
+  }
+  world().barrier();
+  return files;
+}
+
 ScratchDirectory::ScratchDirectory() {
   std::string name = std::filesystem::temp_directory_path() / "weft-test-XXXXXX";
   if (world().rank() == 0) name = mkdtemp(name.data());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 namespace weft::test {
@@ -12,6 +13,9 @@ std::filesystem::path source_directory();
 std::filesystem::path data_file(const std::string& name);
 
 std::string read_text(const std::filesystem::path& file);
+
+/// Every file under a folder, by its path from there, with its contents. Collective, so that no rank writes meanwhile.
+std::map<std::filesystem::path, std::string> contents_of(const std::filesystem::path& folder);
 
 /// A new directory that all ranks share, removed at the end of the scope. Collective.
 class ScratchDirectory {

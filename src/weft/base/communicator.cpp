@@ -1,5 +1,6 @@
 #include <weft/base/communicator.hpp>
 
+#include <weft/base/describe.hpp>
 #include <weft/base/fail.hpp>
 
 #include <algorithm>
@@ -37,7 +38,7 @@ void Communicator::fail_together(const std::function<void()>& local_work) const 
   try {
     local_work();
   } catch (const std::exception& error) {
-    message = error.what();
+    message = describe(error);
     failed_rank = rank_;
   }
   failed_rank = min(failed_rank);

@@ -1,5 +1,6 @@
 #include <weft/base/runtime.hpp>
 
+#include <weft/base/describe.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/threads.hpp>
 
@@ -35,7 +36,7 @@ std::vector<Runtime::Service>& services() {
   try {
     if (const auto exception = std::current_exception()) std::rethrow_exception(exception);
   } catch (const std::exception& error) {
-    end_job(error.what());
+    end_job(describe(error));
   } catch (...) {
     end_job("an exception that is not a std::exception was not caught");
   }

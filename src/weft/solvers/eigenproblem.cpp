@@ -11,6 +11,7 @@
 #include <slepceps.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <list>
 #include <string_view>
@@ -187,7 +188,10 @@ std::vector<Eigenpair> solve_eigenproblem(const Form& a, const Form& m, const Ei
   };
   run_solve(options, attempt, [] {}, "st_");
 
-  const double tolerance = std::max(1e-8, 100 * std::strtod(options.value("eps_tol")->c_str(), nullptr));
+  const std::string asked = *options.value("eps_tol");
+  double eps_tol = 0;
+  std::from_chars(asked.data(), asked.data() + asked.size(), eps_tol);  // whatever the locale
+  const double tolerance = std::max(1e-8, 100 * eps_tol);
   found.sort([](const RawPair& p, const RawPair& q) { return p.value.real() < q.value.real(); });
   std::vector<Eigenpair> pairs;
   for (const RawPair& raw : found) pairs.push_back(checked_pair(raw, pencil, tolerance));

@@ -30,6 +30,22 @@ std::vector<T> joined_over_ranks(std::span<const T> own) {
   return all;
 }
 
+// PETSc writes from rank 0 while the others wait for it, so they would never hear of a full disk.
+void try_for_room(std::ostream& file, std::int64_t bytes) {
+  const std::string zeros(std::size_t{1} << 16, '\0');
+  for (; bytes > 0; bytes -= std::ssize(zeros)) file.write(zeros.data(), std::min(bytes, std::ssize(zeros)));
+}
+
+std::int64_t bytes_in_file(const Matrix& matrix, const std::vector<Vector>& vectors) {
+  constexpr std::int64_t index = sizeof(PetscInt), value = sizeof(PetscScalar);
+  MatInfo info;
+  PETSC_TRY(MatGetInfo(matrix.storage().mat(), MAT_GLOBAL_SUM, &info));
+  std::int64_t bytes =
+      (4 + matrix.test_space().dim()) * index + static_cast<std::int64_t>(info.nz_used) * (index + value);
+  for (const Vector& vector : vectors) bytes += 2 * index + vector.space().dim() * value;
+  return bytes;
+}
+
 void write_objects(const std::filesystem::path& file, const Matrix& matrix, const std::vector<Vector>& vectors) {
   const Handle<PetscViewer> viewer([](PetscViewer* made) { return PetscViewerCreate(world().handle(), made); });
   PETSC_TRY(PetscViewerSetType(viewer, PETSCVIEWERBINARY));
@@ -43,9 +59,10 @@ void write_objects(const std::filesystem::path& file, const Matrix& matrix, cons
 }  // namespace
 
 void write_petsc(const std::filesystem::path& file, const Matrix& matrix, const std::vector<Vector>& vectors) {
+  const std::int64_t bytes = bytes_in_file(matrix, vectors);
   std::optional<Draft> draft;
   world().fail_together([&] {
-    if (world().rank() == 0) draft.emplace(file, [](std::ostream&) {});
+    if (world().rank() == 0) draft.emplace(file, [&](std::ostream& out) { try_for_room(out, bytes); });
   });
   write_objects(Draft::path_of(file), matrix, vectors);
   world().fail_together([&] {

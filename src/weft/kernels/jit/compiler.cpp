@@ -23,8 +23,13 @@ constexpr std::size_t max_message_size = 4000;
 
 struct WorkDirectory {
   WorkDirectory() {
-    std::string name = fs::temp_directory_path() / "weft-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) fail("cannot make the directory '{}': {}", name, std::strerror(errno));
+    const char* chosen = std::getenv("TMPDIR");
+    const fs::path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+    std::string name = parent / "weft-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+      fail("cannot compile a kernel in '{}': {}. Set TMPDIR to a writable directory", parent.string(),
+           std::strerror(errno));
+    }
     path = name;
   }
   WorkDirectory(const WorkDirectory&) = delete;

@@ -158,9 +158,12 @@ void Options::run_outside(const std::function<void()>& code) {
 void Options::activate() {
   PETSC_TRY(PetscOptionsPush(database_));
   active = this;
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  outer_locale_ = uselocale(plain);
 }
 
 void Options::deactivate() {
+  if (outer_locale_ != nullptr) uselocale(std::exchange(outer_locale_, nullptr));
   active = nullptr;
   PETSC_TRY(PetscOptionsPop());
 }

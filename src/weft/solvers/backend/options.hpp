@@ -2,6 +2,7 @@
 
 #include <petscsys.h>
 
+#include <clocale>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -30,7 +31,7 @@ class Options {
   void set_default(const std::string& key, const std::string& value);
   void overwrite(const std::string& key, const std::string& value);
 
-  /// Runs PETSc calls that see these options and no others.
+  /// Runs PETSc calls that see these options and no others, and read decimal points in any locale.
   void run(const std::function<void()>& calls);
 
   /// Runs the program's own code from within run(), with the global options back in place.
@@ -54,6 +55,7 @@ class Options {
   std::string prefix_;
   std::map<std::string, Entry> entries_;  // by key with its prefix
   PetscOptions database_ = nullptr;       // during run()
+  locale_t outer_locale_ = nullptr;       // likewise
   bool checked_ = false;
 };
 
