@@ -16,7 +16,8 @@ target_sources(bench_loops PRIVATE ${loop_sources})
 target_link_libraries(bench_loops PRIVATE explicit_models OpenMP::OpenMP_CXX)
 target_compile_options(bench_loops PRIVATE -O3 -march=native -ffp-contract=fast -fno-math-errno)
 
-weft_share_public_header(bench_apps bench_assembly bench_extruded bench_matrix_free bench_parallel bench_stencils)
+weft_share_public_header(bench_apps bench_assembly bench_extruded bench_matrix_free bench_parallel bench_stencils
+                         bench_width)
 
 # The suite `gpu` also runs where there is no PETSc. From an archive of the library's compiled files the linker takes only
 # those that it uses, and then finds no use for the shared library.

@@ -4,6 +4,7 @@ With WEFT_BENCH_QUICK=1 the suites `assembly` and `matrix_free` run on tiny mesh
 caches and checks the answers. Its times mean nothing, and go to build/bench/SUITE_quick.json.
 """
 
+import contextlib
 import json
 import math
 import os
@@ -112,6 +113,21 @@ def with_mesh_file(case):
     return dict(case, file=gmsh_mesh(case["dimension"], case["size"], case.get("order", 1), case.get("as_text", False)))
 
 
+@contextlib.contextmanager
+def gmsh_model(path, options):
+    """An empty model, whose mesh is saved at the end."""
+    import gmsh
+
+    gmsh.initialize()
+    for option, value in {"General.Terminal": 0, **options}.items():
+        gmsh.option.setNumber(option, value)
+    yield gmsh.model
+    draft = path.with_suffix(".draft.msh")
+    gmsh.write(str(draft))
+    gmsh.finalize()
+    draft.rename(path)
+
+
 def gmsh_mesh(dimension, size, order, as_text):
     """The path of an unstructured mesh of the unit square or cube with a round hole. It is made once.
 
@@ -120,28 +136,21 @@ def gmsh_mesh(dimension, size, order, as_text):
     path = PEERS / f"holed_{dimension}d_{size}_order{order}{'_text' * as_text}.msh"
     if path.exists():
         return str(path)
-    import gmsh
-
-    gmsh.initialize()
-    options = {"General.Terminal": 0, "Mesh.Binary": not as_text, "Mesh.MeshSizeMax": size, "Mesh.ElementOrder": order}
+    options = {"Mesh.Binary": not as_text, "Mesh.MeshSizeMax": size, "Mesh.ElementOrder": order}
     options["Mesh.HighOrderOptimize"] = order > 1  # or some cells at the hole's poles are tangled
-    for option, value in options.items():
-        gmsh.option.setNumber(option, value)
-    shapes = gmsh.model.occ
-    if dimension == 2:
-        body, hole = shapes.addRectangle(0, 0, 0, 1, 1), shapes.addDisk(0.4, 0.5, 0, 0.2, 0.2)
-    else:
-        body, hole = shapes.addBox(0, 0, 0, 1, 1, 1), shapes.addSphere(0.4, 0.5, 0.5, 0.2)
-    remainder, _ = shapes.cut([(dimension, body)], [(dimension, hole)])
-    shapes.synchronize()
-    gmsh.model.addPhysicalGroup(dimension, [tag for _, tag in remainder], 1)
-    for _, side in gmsh.model.getEntities(dimension - 1) if as_text else []:
-        gmsh.model.addPhysicalGroup(dimension - 1, [side], side)
-    gmsh.model.mesh.generate(dimension)
-    draft = path.with_suffix(".draft.msh")
-    gmsh.write(str(draft))
-    gmsh.finalize()
-    return str(draft.rename(path))
+    with gmsh_model(path, options) as model:
+        shapes = model.occ
+        if dimension == 2:
+            body, hole = shapes.addRectangle(0, 0, 0, 1, 1), shapes.addDisk(0.4, 0.5, 0, 0.2, 0.2)
+        else:
+            body, hole = shapes.addBox(0, 0, 0, 1, 1, 1), shapes.addSphere(0.4, 0.5, 0.5, 0.2)
+        remainder, _ = shapes.cut([(dimension, body)], [(dimension, hole)])
+        shapes.synchronize()
+        model.addPhysicalGroup(dimension, [tag for _, tag in remainder], 1)
+        for _, side in model.getEntities(dimension - 1) if as_text else []:
+            model.addPhysicalGroup(dimension - 1, [side], side)
+        model.mesh.generate(dimension)
+    return str(path)
 
 
 def mesh_arrays(file, dimension):
@@ -181,7 +190,7 @@ class Report:
         self.rows.append({"case": case, "weft_seconds": weft_seconds, "peer": peer, "peer_seconds": peer_seconds})
         self.path.write_text(json.dumps(self.rows, indent=1) + "\n")
         ratio = peer_seconds / weft_seconds
-        print(f"{case:44} {weft_seconds:10.4f} {peer_seconds:10.4f} {ratio:6.2f}x  {peer} {note}", flush=True)
+        print(f"{case:44} {weft_seconds:10.4g} {peer_seconds:10.4g} {ratio:6.2f}x  {peer} {note}", flush=True)
 
     def summarise(self, title, pattern):
         """Prints how the cases that match a pattern compare with the fastest peer in each."""
