@@ -30,6 +30,18 @@ TEST(ParallelPoints, EachRankGetsTheValuesAtItsOwn) {
   EXPECT_ERROR(f.at_points({{0, std::nan(""), 0}}), "finite");
 }
 
+TEST(ParallelPoints, RememberedPlacesFollowTheMeshAndEachRanksList) {
+  const Mesh mesh = unit_square(5, 4);
+  const Function f = Function(FunctionSpace(mesh, Lagrange(1))).interpolate([](const Point& x) { return x[0]; });
+  for (const double scale : {1.0, 2.0}) {
+    for (int round = 0; round < 14; ++round) {
+      const double x = world().rank() == 0 ? 0.1 * (round * round % 11) : 0.25;
+      EXPECT_NEAR(f.at_points({{x, 0.3, 0}})[0], x / scale, 1e-14);
+    }
+    for (double& coordinate : mesh.coordinates().write()) coordinate *= 2;
+  }
+}
+
 TEST(ParallelPoints, AFunctionMovesToAnotherMesh) {
   const auto field = [](const Mesh& mesh) {
     const SpatialCoordinate x(mesh);

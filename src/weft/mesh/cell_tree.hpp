@@ -24,8 +24,12 @@ class CellTree {
   void search(int block, const Point& point, const std::function<void(std::int32_t)>& visit) const;
 
  private:
+  /// Rounded outwards. Most cells of a leaf fail this test, and then their nodes are not fetched.
+  struct CellBox {
+    std::array<float, 3> low, high;
+  };
   struct Levels {
-    std::int32_t cells;
+    std::vector<CellBox> cells;
     std::vector<std::vector<Box>> boxes;  // from the leaves to the root
   };
 

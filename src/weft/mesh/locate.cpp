@@ -13,6 +13,8 @@ namespace {
 
 using namespace meshing;
 
+constexpr std::size_t remembered_routes = 4;
+
 /// Of the cells that hold a point, the one where it lies deepest wins, and then the one with the lowest number.
 struct Candidate {
   bool operator<(const Candidate& other) const {
@@ -34,7 +36,9 @@ class Locator {
     for (int block = 0; block < std::ssize(mesh.blocks()); ++block)
       blocks_.push_back(shapes_of(mesh, block, coordinates_));
     const std::uint64_t version = state.coordinates.version();
-    if (!state.tree || state.tree_version != version) state.tree.emplace(blocks_);
+    if (state.tree && state.tree_version == version) return;
+    state.tree.emplace(blocks_);
+    state.routes.clear();
     state.tree_version = version;
   }
 
@@ -108,6 +112,32 @@ AdjacencyList<std::int32_t> positions_in(const AdjacencyList<T>& list) {
   return positions;
 }
 
+PointRoute find_route(std::span<const Point> wanted, Locator& locator, const CellTree& tree) {
+  const AdjacencyList<std::int32_t> asked = points_by_rank(wanted, tree);
+  const AdjacencyList<Point> questions = send_for_each(asked, [&](std::int32_t index) { return wanted[index]; });
+  const AdjacencyList<Candidate> answers =
+      send_for_each(positions_in(questions), [&](std::int32_t k) { return locator.best_cell(questions.values[k]); });
+
+  std::vector<Candidate> best(wanted.size());
+  std::vector<int> holders(wanted.size(), -1);
+  for (int rank = 0; rank < world().size(); ++rank) {
+    for (std::size_t k = 0; const std::int32_t index : asked[rank]) {
+      const Candidate& answer = answers[rank][k++];
+      if (!(answer < best[index])) continue;
+      best[index] = answer;
+      holders[index] = rank;
+    }
+  }
+  AdjacencyList<std::int32_t> found = bucket<std::int32_t>(world().size(), [&](auto add) {
+    for (std::int32_t index = 0; index < std::ssize(holders); ++index) {
+      if (holders[index] >= 0) add(holders[index], index);
+    }
+  });
+  AdjacencyList<PointInCell> places = send_for_each(found, [&](std::int32_t index) { return best[index].place; });
+  op2::Halo halo{.ghosts = op2::Halo::Side(std::move(found)), .mirrors = op2::Halo::Side(positions_in(places))};
+  return {std::move(places.values), std::move(halo)};
+}
+
 Point agreed_point(std::span<const double> coordinates, int dim) {
   Point point{};
   std::vector<double> first(coordinates.begin(), coordinates.end());
@@ -137,7 +167,7 @@ std::optional<PointInCell> Mesh::locate(std::span<const double> point) const {
   return own.place;
 }
 
-PointRoute Mesh::locate_all(std::span<const Point> wanted) const {
+std::shared_ptr<const PointRoute> Mesh::locate_all(std::span<const Point> wanted) const {
   world().fail_together([&] {
     for (const Point& x : wanted) {
       const bool is_flat =
@@ -149,29 +179,17 @@ PointRoute Mesh::locate_all(std::span<const Point> wanted) const {
   });
   Locator locator(*this, *state_);
 
-  const AdjacencyList<std::int32_t> asked = points_by_rank(wanted, *state_->tree);
-  const AdjacencyList<Point> questions = send_for_each(asked, [&](std::int32_t index) { return wanted[index]; });
-  const AdjacencyList<Candidate> answers =
-      send_for_each(positions_in(questions), [&](std::int32_t k) { return locator.best_cell(questions.values[k]); });
-
-  std::vector<Candidate> best(wanted.size());
-  std::vector<int> holders(wanted.size(), -1);
-  for (int rank = 0; rank < world().size(); ++rank) {
-    for (std::size_t k = 0; const std::int32_t index : asked[rank]) {
-      const Candidate& answer = answers[rank][k++];
-      if (!(answer < best[index])) continue;
-      best[index] = answer;
-      holders[index] = rank;
-    }
+  // Probes and transfers between meshes ask for the same points in every time step.
+  auto& routes = state_->routes;
+  auto known = std::ranges::find_if(
+      routes, [&](const auto& route) { return !world().any(!std::ranges::equal(route.first, wanted)); });
+  if (known == routes.end()) {
+    auto route = std::make_shared<const PointRoute>(find_route(wanted, locator, *state_->tree));
+    if (routes.size() == remembered_routes) routes.pop_back();
+    known = routes.emplace(routes.end(), std::vector(wanted.begin(), wanted.end()), std::move(route));
   }
-  AdjacencyList<std::int32_t> found = bucket<std::int32_t>(world().size(), [&](auto add) {
-    for (std::int32_t index = 0; index < std::ssize(holders); ++index) {
-      if (holders[index] >= 0) add(holders[index], index);
-    }
-  });
-  AdjacencyList<PointInCell> places = send_for_each(found, [&](std::int32_t index) { return best[index].place; });
-  op2::Halo halo{.ghosts = op2::Halo::Side(std::move(found)), .mirrors = op2::Halo::Side(positions_in(places))};
-  return {std::move(places.values), std::move(halo)};
+  std::rotate(routes.begin(), known, known + 1);
+  return routes.front().second;
 }
 
 }  // namespace weft

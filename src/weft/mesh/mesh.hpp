@@ -183,7 +183,7 @@ class Mesh {
   std::optional<PointInCell> locate(std::span<const double> point) const;
 
   /// The same for any number of points, of which each rank gives its own.
-  PointRoute locate_all(std::span<const std::array<double, 3>> points) const;
+  std::shared_ptr<const PointRoute> locate_all(std::span<const std::array<double, 3>> points) const;
 
   /// This rank's share of the mesh as it is now, for from_slices(). Each cell, vertex and member of a group is on one
   /// rank, and every rank lists every block and group. Cells and vertices keep their local order.

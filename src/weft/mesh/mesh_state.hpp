@@ -60,6 +60,8 @@ struct MeshState {
   std::set<int> exterior_groups;  // those that are known to hold no interior facet
   std::optional<CellTree> tree;
   std::uint64_t tree_version = 0;
+  /// The latest lists of points that were found with that tree, newest first.
+  std::vector<std::pair<std::vector<Point>, std::shared_ptr<const PointRoute>>> routes;
   Cache cache;
 };
 

@@ -131,7 +131,8 @@ std::vector<double> Function::at(const std::vector<double>& point) const {
 }
 
 std::vector<double> Function::at_points(const std::vector<Point>& points, std::optional<double> outside) const {
-  const auto [places, halo] = space_.mesh().locate_all(points);
+  const auto route = space_.mesh().locate_all(points);
+  const auto& [places, halo] = *route;
   world().fail_together([&, &found = halo.ghosts.elements.values] {
     if (outside || found.size() == points.size()) return;
     std::vector<bool> is_found(points.size());

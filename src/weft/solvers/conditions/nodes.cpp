@@ -86,7 +86,7 @@ AdjacencyList<TieTerm> basis_at(const FunctionSpace& field, std::span<const Poin
     std::size_t question;  // among those that one rank has put to another
     TieTerm term;
   };
-  const PointRoute route = field.mesh().locate_all(points);
+  const PointRoute route = *field.mesh().locate_all(points);
   const op2::Halo::Side &askers = route.halo.mirrors, &holders = route.halo.ghosts;
   AdjacencyList<Answer> answers;
   for (int rank = 0, neighbour = 0; rank < world().size(); ++rank) {
