@@ -203,6 +203,17 @@ TEST_F(ParallelVtkWriter, ARestartSupersedesLaterStepsAndTouchesNoEarlierFile) {
   EXPECT_EQ(later.size(), 1 + earlier.size() / 2 * 3);
 }
 
+using LongVtkSeries = ParallelVtkWriter;
+
+TEST_F(LongVtkSeries, GrowsInPlaceAndCanBeContinued) {
+  std::vector<double> times(160);
+  std::iota(times.begin(), times.end(), 0);
+  write_steps({times.begin(), times.end() - 10}, 0, {});
+  EXPECT_NE(contents_of(scratch.path()).at(series).find(std::string(1000, ' ')), std::string::npos);
+  write_steps({times.end() - 20, times.end()}, 0, {.append = true});
+  expect_steps(times, times);
+}
+
 TEST_F(ParallelVtkWriter, ContinuesASeriesThatRunsBackwards) {
   write_steps({3, 2, 1}, 0);
   write_steps({2, 0}, 10, {.append = true});

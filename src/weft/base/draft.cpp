@@ -81,6 +81,17 @@ void Draft::publish_unforced() {
   published_ = true;
 }
 
+bool overwrite_in_sector(const std::filesystem::path& file, std::size_t file_bytes, std::size_t offset,
+                         const std::string& text) {
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool is_written =
+      lseek(descriptor, 0, SEEK_END) == static_cast<off_t>(file_bytes) &&
+      pwrite(descriptor, text.data(), text.size(), static_cast<off_t>(offset)) == std::ssize(text) &&
+      fdatasync(descriptor) == 0;
+  return close(descriptor) == 0 && is_written;
+}
+
 void make_folder_of(const std::filesystem::path& file) {
   std::error_code error;
   if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path(), error);

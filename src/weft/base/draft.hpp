@@ -46,6 +46,14 @@ class Draft {
   bool published_ = false;
 };
 
+/// What a disk writes whole or not at all.
+constexpr std::size_t sector_bytes = 512;
+
+/// Replaces bytes within one sector of a file, and forces them to the disk. Returns whether that has worked, which it
+/// does not if the file has another size by now.
+bool overwrite_in_sector(const std::filesystem::path& file, std::size_t file_bytes, std::size_t offset,
+                         const std::string& text);
+
 /// Makes the missing folders on the way to a file.
 void make_folder_of(const std::filesystem::path& file);
 

@@ -15,7 +15,11 @@
 namespace weft::io {
 namespace {
 
-constexpr std::string_view step_prefix = "step_";
+constexpr std::string_view step_prefix = "step_", index_footer = "</Collection>\n</VTKFile>\n";
+
+// Writing the whole index for each step would take quadratic time. A longer one gets as many blanks again, for the
+// next.
+constexpr std::size_t max_rewritten_bytes = 4096;
 
 std::int64_t step_number(const std::filesystem::path& file) {
   const std::string name = file.filename();
@@ -106,17 +110,29 @@ void Series::add(double time, const std::filesystem::path& file) {
   const std::string name = xml_quoted(folder().filename() / file.filename());
   steps_.push_back({time, step_number(file), fmt::format("  <DataSet timestep=\"{}\" file={} />\n", time, name)});
   try {
-    publish();
+    if (!fill_blank(steps_.back().xml)) publish();
   } catch (const Error&) {
     steps_.pop_back();  // so that the step can be tried again
     throw;
   }
 }
 
-void Series::publish() const {
+void Series::publish() {
   std::string xml = vtk_preamble("Collection");
   for (const Step& step : steps_) xml += step.xml;
-  Draft(index_, [&](std::ostream& file) { file << xml << "</Collection>\n</VTKFile>\n"; }).publish();
+  const std::size_t blanks = xml.size() > max_rewritten_bytes ? xml.size() : 0;
+  blank_start_ = blank_end_ = 0;
+  Draft(index_, [&](std::ostream& file) { file << xml << std::string(blanks, ' ') << index_footer; }).publish();
+  blank_start_ = xml.size();
+  blank_end_ = xml.size() + blanks;
+}
+
+bool Series::fill_blank(const std::string& xml) {
+  const std::size_t left_in_sector = sector_bytes - blank_start_ % sector_bytes;
+  const std::size_t start = blank_start_ + (xml.size() > left_in_sector ? left_in_sector : 0);
+  if (xml.size() > sector_bytes || start + xml.size() > blank_end_) return false;
+  blank_start_ = start + xml.size();
+  return overwrite_in_sector(index_, blank_end_ + index_footer.size(), start, xml);
 }
 
 }  // namespace weft::io

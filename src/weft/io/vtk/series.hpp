@@ -38,12 +38,14 @@ class Series {
   std::filesystem::path folder() const;
   bool supersedes(double time, const Step& step) const;
   std::int64_t next_number(double time) const;
-  void publish() const;
+  void publish();
+  bool fill_blank(const std::string& xml);
 
   std::filesystem::path index_;
   std::vector<Step> steps_;
   bool runs_backwards_ = false;  // each step of the earlier run came before the one listed above it
   bool has_made_room_ = false;
+  std::size_t blank_start_ = 0, blank_end_ = 0;  // in the index, between its last step and its end
 };
 
 }  // namespace weft::io
