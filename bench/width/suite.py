@@ -71,6 +71,10 @@ def main():
     report = harness.Report("width")
     if harness.selected("start_up"):
         compare(report, "", {}, 5)
+    if harness.selected("memory"):
+        with tempfile.TemporaryDirectory(dir=harness.OUTPUT) as folder:
+            growth = harness.run_weft("width", dict(steps=10_000, folder=folder))["values"]["leaked_bytes"]
+        print(f"From step 1,000 to step 10,000 the heap grows by {growth / 1000:.0f} kB")
     for dimension, sizes in CELL_SIZES.items():
         cases = {f"_{dimension}d_{name}": dict(dimension=dimension, size=size) for name, size in sizes.items()}
         cases = {suffix: dict(case, file=notched_block(**case)) for suffix, case in cases.items() if harness.selected(suffix)}

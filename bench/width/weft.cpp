@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <malloc.h>
+
 #include <filesystem>
 #include <iostream>
 
@@ -146,6 +148,28 @@ struct Problem {
   int dimension = mesh.geometric_dimension();
 };
 
+// The growth of the heap in use over the last nine tenths of a time loop that makes its forms and solvers anew.
+double leaked_bytes(int steps, const std::filesystem::path& folder) {
+  const Mesh mesh = unit_square(6, 6);
+  const FunctionSpace space(mesh, Lagrange(2));
+  const Function u(space, "u"), old(space);
+  const TestFunction v(space);
+  const SpatialCoordinate x(mesh);
+  VtkWriter writer(folder / "u.pvd");
+  double early = 0;
+  for (int step = 0; step < steps; ++step) {
+    const Constant time(1e-3 * step);
+    old.assign(u);
+    solve(((u - old) * v + (1 + u * u) * inner(grad(u), grad(v))) * dx - sin(time) * v * ds("right") == 0, u,
+          {.bcs = {DirichletBC(space, time * x[1], "left")}});
+    old.interpolate(project(u.dx(0), space) + Constant(norm(u)) + Constant(u.at({0.5, 1.0 * step / steps})[0]));
+    if (step % 500 == 0) writer.write(step, {u});
+    if (step % 500 == 0) write_checkpoint(folder / "u.h5", {.functions = {u}});
+    if (step == steps / 10) early = mallinfo2().uordblks + mallinfo2().hblkhd;
+  }
+  return mallinfo2().uordblks + mallinfo2().hblkhd - early;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -162,5 +186,7 @@ int main(int argc, char** argv) {
     problem.write(f, problem.solve_problems(f), spec["folder"].get<std::string>());
     timings.check("refine", cell_count(timings.once("refine", [&] { return refine(problem.mesh); })));
   }
+  if (spec.contains("steps"))
+    timings.check("leaked_bytes", leaked_bytes(spec["steps"], spec["folder"].get<std::string>()));
   std::cout << timings.rows << '\n';
 }
