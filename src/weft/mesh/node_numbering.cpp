@@ -49,6 +49,35 @@ class NodeNumbering {
     std::vector<int> ghost_sizes;  // faces of two shapes differ in how many nodes they hold
   };
 
+  // One entity of a block's cells, with all that the loops over them need at hand.
+  struct Part {
+    std::int32_t entity(std::int32_t cell) const { return entities[cell * stride]; }
+
+    const EntityEntries* entries;
+    int size;
+    SharedEntities* shared = nullptr;  // none for the inside of the cell
+    const std::int32_t* entities = nullptr;
+    std::size_t stride = 0;
+    std::int32_t* first_node = nullptr;
+    std::int32_t owned = 0;
+  };
+
+  std::vector<Part> parts_of(std::size_t b) {
+    std::vector<Part> parts;
+    parts.reserve(patterns_[b].entities.size());
+    for (const EntityEntries& entries : patterns_[b].entities) {
+      Part& part = parts.emplace_back(Part{&entries, static_cast<int>(entries.entries[0].size())});
+      if (entries.dim == std::ssize(shared_) || mesh_.blocks()[b].cells.size() == 0) continue;
+      part.shared = &shared_[entries.dim];
+      const op2::Map& from_cells = part.shared->entities->from_cells[b];
+      part.entities = from_cells.values().data() + entries.entity;
+      part.stride = from_cells.arity();
+      part.first_node = part.shared->first_node.data();
+      part.owned = from_cells.to().size();
+    }
+    return parts;
+  }
+
   std::int32_t take(std::size_t nodes) { return static_cast<std::int32_t>(std::exchange(count_, count_ + nodes)); }
 
   void number_owned() {
@@ -58,22 +87,23 @@ class NodeNumbering {
       ghost_sizes.resize(entities->set.ghosts().size());
     }
     for (std::size_t b = 0; b < patterns_.size(); ++b) {
+      const std::vector<Part> parts = parts_of(b);
+      std::int64_t count = count_;
       for (std::int32_t cell = 0, cells = mesh_.blocks()[b].cells.size(); cell < cells; ++cell) {
-        for (const auto& [dim, local, entries] : patterns_[b].entities) {
-          if (dim == std::ssize(shared_)) {
-            interiors_[b].push_back(take(entries[0].size()));
-            continue;
-          }
-          auto& [entities, first_node, ghost_sizes] = shared_[dim];
-          const std::int32_t entity = entities->from_cells[b].row(cell)[local];
-          if (first_node[entity] != unnumbered) continue;
-          if (const std::int32_t ghost = entity - entities->set.size(); ghost >= 0) {
-            ghost_sizes[ghost] = static_cast<int>(entries[0].size());
-          } else {
-            first_node[entity] = take(entries[0].size());
+        for (const Part& part : parts) {
+          if (part.shared == nullptr) {
+            interiors_[b].push_back(static_cast<std::int32_t>(std::exchange(count, count + part.size)));
+          } else if (const std::int32_t entity = part.entity(cell); entity >= part.owned) {
+            part.shared->ghost_sizes[entity - part.owned] = part.size;
+          } else {  // without a branch on whether it is new, which would be mispredicted
+            std::int32_t& first = part.first_node[entity];
+            const std::int32_t is_new = first == unnumbered ? ~0 : 0;
+            first = (first & ~is_new) | (static_cast<std::int32_t>(count) & is_new);
+            count += part.size & is_new;
           }
         }
       }
+      count_ = count;
     }
   }
 
@@ -99,17 +129,17 @@ class NodeNumbering {
     return ghosts;
   }
 
-  std::vector<std::int32_t> rows(std::size_t b) const {
+  std::vector<std::int32_t> rows(std::size_t b) {
     const CellBlock& block = mesh_.blocks()[b];
     const CellRows corners(block.type, block.vertices.values());
     const std::span<const std::int64_t> numbers = mesh_.vertex_numbers();
     const std::size_t arity = patterns_[b].arity;
     auto values = large_vector<std::int32_t>(block.cells.size() * arity);
+    const std::vector<Part> parts = parts_of(b);
     for (std::int32_t cell = 0, cells = block.cells.size(); cell < cells; ++cell) {
-      for (const auto& [dim, local, entries] : patterns_[b].entities) {
-        std::int32_t node = dim == std::ssize(shared_)
-                                ? interiors_[b][cell]
-                                : shared_[dim].first_node[shared_[dim].entities->from_cells[b].row(cell)[local]];
+      for (const Part& part : parts) {
+        const auto& [dim, local, entries] = *part.entries;
+        std::int32_t node = part.shared == nullptr ? interiors_[b][cell] : part.first_node[part.entity(cell)];
         const int orientation = entries.size() == 1 ? 0 : corners.orientation(cell, dim, local, numbers);
         for (const int entry : entries[orientation]) values[cell * arity + entry] = node++;
       }

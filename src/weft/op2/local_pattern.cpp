@@ -27,6 +27,15 @@ Incidence incidence_of(const Map& rows) {
   });
 }
 
+// How many columns some rows have at most.
+std::size_t visits(const std::vector<MapPair>& couplings, const std::vector<Incidence>& incidences, std::int32_t begin,
+                   std::int32_t end) {
+  std::size_t count = 0;
+  for (std::size_t c = 0; c < couplings.size(); ++c)
+    count += (incidences[c].offsets[end] - incidences[c].offsets[begin]) * couplings[c].columns.arity();
+  return count;
+}
+
 // Sorts distinct numbers. A short list is placed by counting, in vectors, what is smaller than each entry: that has no
 // branch to mispredict, and is several times faster than std::sort.
 void sort_distinct(std::int32_t* numbers, std::int32_t count) {
@@ -54,29 +63,24 @@ class RowFiller {
         pattern_(pattern),
         places_(large_vector(couplings[0].columns.to().size_with_ghosts(), absent)) {}
 
-  // The rows' columns one after another, or nothing if a row is too long for an Offset.
-  std::optional<Buffer> fill(std::int32_t begin, std::int32_t end) {
-    std::size_t visits = 1;  // room for all, of which only the pages that distinct columns fill are ever touched
-    for (std::size_t c = 0; c < couplings_.size(); ++c) {
-      visits += (incidences_[c].offsets[end] - incidences_[c].offsets[begin]) * couplings_[c].columns.arity();
-    }
-    Buffer all_columns(visits * sizeof(std::int32_t));
-    std::span<std::int32_t> columns(all_columns.data<std::int32_t>(), 0);
+  // Appends the rows' columns, unless a row is too long for an Offset.
+  bool fill(std::int32_t begin, std::int32_t end, std::vector<std::int32_t>& all_columns) {
+    std::vector<std::int32_t> room;
+    std::span<const std::int32_t> columns;
     for (std::int32_t row = begin; row < end; ++row) {
-      std::int32_t* const next = columns.data() + columns.size();
-      if (row > begin && repeats_previous(row)) {
-        columns = {next, std::ranges::copy(columns, next).out};
-      } else {
+      if (row == begin || !repeats_previous(row)) {
         for (const std::int32_t column : columns) places_[column] = absent;
-        columns = {next, find_columns(row, next)};
-        if (std::ssize(columns) - 1 > std::numeric_limits<Offset>::max()) return std::nullopt;
+        room.resize(std::max(room.size(), visits(couplings_, incidences_, row, row + 1) + 1));
+        columns = {room.data(), find_columns(row, room.data())};
+        if (std::ssize(columns) - 1 > std::numeric_limits<Offset>::max()) return false;
       }
+      all_columns.insert(all_columns.end(), columns.begin(), columns.end());
       for_each_element(row, [places = places_.data()](std::span<const std::int32_t> reached, Offset* offsets) {
         for (const std::int32_t column : reached) *offsets++ = static_cast<Offset>(places[column]);
       });
       pattern_.row_lengths[row] = static_cast<std::int32_t>(columns.size());
     }
-    return all_columns;
+    return true;
   }
 
  private:
@@ -136,21 +140,23 @@ std::optional<LocalPattern> pattern_with(const std::vector<MapPair>& couplings,
   }
   const int parts = std::clamp<int>(rows / min_rows_per_thread, 1, threading().threads);
   const auto first_row = [&](int part) { return static_cast<std::int32_t>(rows * part / parts); };
-  std::vector<std::optional<Buffer>> columns(parts);
+  // Only the pages that distinct columns fill are ever touched. The first part has room for the others too.
+  std::vector<std::vector<std::int32_t>> columns(parts);
+  std::vector<char> fits(parts);
   on_threads(parts, [&](int part) {
-    columns[part] = RowFiller<Offset>(couplings, incidences, pattern).fill(first_row(part), first_row(part + 1));
+    columns[part].reserve(visits(couplings, incidences, first_row(part), first_row(part == 0 ? parts : part + 1)));
+    prefer_huge_pages(columns[part].data(), columns[part].capacity() * sizeof(std::int32_t));
+    fits[part] =
+        RowFiller<Offset>(couplings, incidences, pattern).fill(first_row(part), first_row(part + 1), columns[part]);
   });
-  if (!std::ranges::all_of(columns, &std::optional<Buffer>::has_value)) return std::nullopt;
+  if (std::ranges::count(fits, 0) > 0) return std::nullopt;
 
   auto& [values, starts] = pattern.columns;
   starts = large_vector<std::int64_t>(rows + 1);
   std::inclusive_scan(pattern.row_lengths.begin(), pattern.row_lengths.end(), starts.begin() + 1, std::plus(),
                       std::int64_t{0});
-  values = large_vector<std::int32_t>(starts.back());
-  for (int part = 0; part < parts; ++part) {
-    const std::int64_t start = starts[first_row(part)];
-    std::copy_n(columns[part]->data<std::int32_t>(), starts[first_row(part + 1)] - start, values.begin() + start);
-  }
+  values = std::move(columns[0]);
+  for (int part = 1; part < parts; ++part) values.insert(values.end(), columns[part].begin(), columns[part].end());
   return pattern;
 }
 
