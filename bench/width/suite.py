@@ -56,6 +56,9 @@ def compare(report, suffix, case, runs):
             report.add(name + suffix, seconds, "DOLFINx", theirs[name])
         else:
             print(f"{name + suffix:44} {seconds:10.4g}")
+    first_calls = [name for name in theirs if not name.endswith("_again")]
+    if len(first_calls) > 1:
+        report.add("all_first_calls" + suffix, sum(map(ours.get, first_calls)), "DOLFINx", sum(map(theirs.get, first_calls)))
     return ours, rounds[0][0]["values"].get("read")
 
 

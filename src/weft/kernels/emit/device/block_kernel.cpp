@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
 
 namespace weft::kernels {
 namespace {
@@ -99,7 +100,9 @@ EmittedBlockLoop BlockKernel::emit(const BlockBindings& bindings) const {
   }
   // Constant memory serves one address at a time, and the members of a team read different ones.
   const std::vector<double>& tables = frame.table_values();
-  if (teams_ || tables.size() > max_constant_entries) {
+  // Nor can CUDA initialise it with an infinity.
+  if (teams_ || tables.size() > max_constant_entries ||
+      !std::ranges::all_of(tables, [](double x) { return std::isfinite(x); })) {
     loop.tables = tables;
     if (!tables.empty()) parameters += ", GLOBAL const double* restrict T";
   } else if (!tables.empty()) {
