@@ -22,7 +22,7 @@ class FormOperator::State {
       fail("this product needs a whole function of {} and a vector of {}, on the form's mesh", to_string(in.element()),
            to_string(out.element()));
     }
-    if (x.dat() == result.dat()) fail("a product cannot overwrite its own factor '{}'", x.name());
+    require_apart(x, result);
     require_unread(form, result);
     WideData wide(form.mesh());
     std::vector<op2::KernelLoop> loops;

@@ -1,5 +1,6 @@
 #include <weft/forms/assembly/product_loops.hpp>
 
+#include <weft/base/fail.hpp>
 #include <weft/base/recent_cache.hpp>
 #include <weft/forms/language/form_operators.hpp>
 #include <weft/kernels/algebra.hpp>
@@ -128,6 +129,10 @@ std::vector<ProductLoop> product_loops(const Form& bilinear, Evaluation evaluati
   for (const FormLoop& loop : loops_of(linear, level))
     loops.push_back(action_loop(loop, placeholder, evaluation, level));
   return loops;
+}
+
+void require_apart(const Function& factor, const Vector& result) {
+  if (factor.dat() == result.dat()) fail("a product cannot overwrite its own factor '{}'", factor.name());
 }
 
 }  // namespace weft

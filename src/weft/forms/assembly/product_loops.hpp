@@ -26,4 +26,7 @@ struct ProductLoop {
 
 std::vector<ProductLoop> product_loops(const Form& bilinear, Evaluation evaluation);
 
+/// Throws if a product would overwrite its own factor.
+void require_apart(const Function& factor, const Vector& result);
+
 }  // namespace weft

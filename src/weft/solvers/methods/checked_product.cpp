@@ -1,6 +1,6 @@
 #include <weft/solvers/methods/checked_product.hpp>
 
-#include <weft/base/fail.hpp>
+#include <weft/forms/assembly/product_loops.hpp>
 #include <weft/solvers/backend/vectors.hpp>
 #include <weft/solvers/methods/requirements.hpp>
 
@@ -10,8 +10,7 @@ void checked_product(Mat matrix, const FunctionSpace& rows, const FunctionSpace&
                      const Vector& result) {
   require_same_space(function.space().collapse(), "the function", columns, "the matrix's columns");
   require_same_space(result.space(), "the result", rows, "the matrix's rows");
-  if (!function.space().is_part() && function.dat() == result.dat())
-    fail("a product cannot overwrite its own factor '{}'", function.name());
+  if (!function.space().is_part()) require_apart(function, result);
   multiply_into(matrix, (function.space().is_part() ? function.copy() : function).dat(), result.dat());
 }
 
