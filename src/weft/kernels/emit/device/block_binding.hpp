@@ -66,6 +66,11 @@ struct BlockTurns {
 };
 
 struct BlockBindings {
+  /// How many rows of an array a block holds in shared memory, if any.
+  int room_of(const BlockArray& array) const {
+    return array.stages_own_rows ? elements : array.reach ? reaches[*array.reach].room : 0;
+  }
+
   int elements;  ///< of a block
   std::vector<BlockReach> reaches;
   std::vector<BlockArray> arrays;

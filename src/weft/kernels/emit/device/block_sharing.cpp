@@ -30,12 +30,8 @@ BlockSharing::BlockSharing(Code& code, Frame& frame, const Kernel& kernel, const
   }
 }
 
-int BlockSharing::room_of(const BlockBindings& bindings, const BlockArray& array) {
-  return array.stages_own_rows ? bindings.elements : array.reach ? bindings.reaches[*array.reach].room : 0;
-}
-
 std::optional<BlockSharing::Staged> BlockSharing::staging_of(int array) const {
-  Staged staged{array, bindings_.arrays[array], room_of(bindings_, bindings_.arrays[array])};
+  Staged staged{array, bindings_.arrays[array], bindings_.room_of(bindings_.arrays[array])};
   if (staged.room == 0) return std::nullopt;
   const std::vector<Usage> stored = stored_entries(kernel_);
   for (std::size_t k = 0; k < kernel_.parameters.size(); ++k) {

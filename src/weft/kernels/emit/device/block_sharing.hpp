@@ -18,9 +18,6 @@ class BlockSharing {
  public:
   BlockSharing(Code& code, Frame& frame, const Kernel& kernel, const BlockBindings& bindings);
 
-  /// How many rows of an array a block holds in shared memory, if any.
-  static int room_of(const BlockBindings& bindings, const BlockArray& array);
-
   void declare() const;
 
   /// Shared targets that are reduced into start at the neutral value, and the rest comes from memory.

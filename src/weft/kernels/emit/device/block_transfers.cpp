@@ -1,5 +1,6 @@
 #include <weft/kernels/emit/device/block_transfers.hpp>
 
+#include <weft/kernels/emit/device/block_sharing.hpp>
 #include <weft/kernels/emit/updates.hpp>
 
 namespace weft::kernels {
@@ -19,6 +20,7 @@ BlockTransfers::BlockTransfers(Code& code, Frame& frame, const Kernel& kernel, c
       frame_(frame),
       kernel_(kernel),
       bindings_(bindings),
+      places_(frame, kernel, bindings),
       teams_(teams),
       uses_scratch_(uses_scratch),
       loaded_(loaded_entries(kernel)),
@@ -28,8 +30,8 @@ BlockTransfers::BlockTransfers(Code& code, Frame& frame, const Kernel& kernel, c
     for (int k = 0; k < std::ssize(kernel.parameters); ++k) {
       const Parameter& parameter = kernel.parameters[k];
       if ((parameter.access != Access::read) != changes) continue;
-      const char* type = changes && array_of(k).is_global ? "double" : c_name(parameter.type);
-      frame.pointer(array_of(k).pointer, fmt::format("{}{}", changes ? "" : "const ", type));
+      const char* type = changes && places_.array_of(k).is_global ? "double" : c_name(parameter.type);
+      frame.pointer(places_.array_of(k).pointer, fmt::format("{}{}", changes ? "" : "const ", type));
     }
   }
 }
@@ -37,13 +39,13 @@ BlockTransfers::BlockTransfers(Code& code, Frame& frame, const Kernel& kernel, c
 std::map<int, int> BlockTransfers::globals() const {
   std::map<int, int> pointers;
   for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
-    if (array_of(k).is_global) pointers[k] = array_of(k).pointer;
+    if (places_.array_of(k).is_global) pointers[k] = places_.array_of(k).pointer;
   }
   return pointers;
 }
 
 BlockTransfers::Way BlockTransfers::way_of(int argument) const {
-  const BlockArray& array = array_of(argument);
+  const BlockArray& array = places_.array_of(argument);
   if (array.is_global) return Way::reduced;
   return array.reach && !array.is_atomic && !kernel_.parameters[argument].is_interleaved ? Way::in_turns : Way::at_once;
 }
@@ -54,56 +56,6 @@ std::vector<int> BlockTransfers::results(Way way) const {
     if (used_count(stored_[k]) > 0 && way_of(k) == way) arguments.push_back(k);
   }
   return arguments;
-}
-
-std::string BlockTransfers::pointer(int argument) const { return numbered("p", array_of(argument).pointer); }
-
-std::string BlockTransfers::table_entry(int pointer, const char* type, int columns, const std::string& column) const {
-  return fmt::format("({} + (int64)block * {} + l)[({}) * ELEMENTS]",
-                     frame_.pointer(pointer, fmt::format("const {}", type)), columns * bindings_.elements, column);
-}
-
-// Of one of a parameter's rows: its number in the set, or its place in shared memory.
-std::string BlockTransfers::target(int argument, const std::string& row) const {
-  if (!array_of(argument).reach) return is_staged(argument) ? "l" : "own";
-  const BlockReach& reach = bindings_.reaches[*array_of(argument).reach];
-  const std::string column = fmt::format("{} + {}", bindings_.parameters[argument].first_column, row);
-  return reach.room > 0 ? fmt::format("places{}[{}]", *array_of(argument).reach, column)
-                        : table_entry(reach.targets, "int", reach.columns, column);
-}
-
-// Where entry `index` of a parameter lies.
-std::string BlockTransfers::place(int argument, const std::string& index) const {
-  const BlockParameter& binding = bindings_.parameters[argument];
-  if (binding.matrix) return matrix_place(argument, index);
-  const int dim = array_of(argument).dim;
-  const std::string row = target(argument, fmt::format("{} / {}", index, dim));
-  if (kernel_.parameters[argument].is_interleaved) {
-    return fmt::format("{0}[(int64)({1} & -{2}) * {3} + ({1} & {4}) + {5} * {2}]", pointer(argument), row, device_lanes,
-                       dim, device_lanes - 1, index);
-  }
-  if (const int room = BlockSharing::room_of(bindings_, array_of(argument)); room > 0)
-    return fmt::format("staged{}[{} % {} * {} + {}]", binding.array, index, dim, room + staging_margin, row);
-  return fmt::format("{0}[(int64){1} * {2} + {3} % {2}]", pointer(argument), row, dim, index);
-}
-
-std::string BlockTransfers::matrix_place(int argument, const std::string& index) const {
-  const BlockMatrix& matrix = *bindings_.parameters[argument].matrix;
-  const int width = matrix.column_arity * matrix.column_dim, block_size = matrix.row_dim * matrix.column_dim;
-  const std::string i = fmt::format("{} / {}", index, matrix.row_dim * width), row = target(argument, i),
-                    a = fmt::format("{} / {} % {}", index, width, matrix.row_dim),
-                    b = fmt::format("{} % {}", index, matrix.column_dim);
-  const std::string offset =
-      table_entry(matrix.offsets, offset_type(matrix.offset_bytes), kernel_.parameters[argument].size / block_size,
-                  fmt::format("{} * {} + {} % {} / {}", i, matrix.column_arity, index, width, matrix.column_dim));
-  const std::string within =
-      block_size == 1 ? offset
-      : matrix.format == MatrixFormat::blocks
-          ? fmt::format("{} * {} + {} * {} + {}", offset, block_size, b, matrix.row_dim, a)
-          : fmt::format("({} * {}[{}] + {}) * {} + {}", a, frame_.pointer(matrix.row_lengths, "const int"), row, offset,
-                        matrix.column_dim, b);
-  return fmt::format("{}[{}[{}] * {} + {}]", pointer(argument), frame_.pointer(matrix.row_starts, "const int64"), row,
-                     block_size, within);
 }
 
 // A team shares them out, unless one member has to do them `alone`.
@@ -133,7 +85,7 @@ void BlockTransfers::declare_elements() const {
   code_.line("const int block = first_block + BLOCK_X, l = {}, member = {};",
              teams_ != nullptr ? "THREAD_X % ELEMENTS" : "THREAD_X", teams_ != nullptr ? "THREAD_X / ELEMENTS" : "0");
   if (bindings_.members) {
-    const std::string element = table_entry(*bindings_.members, "int", 1, "0");
+    const std::string element = places_.table_entry(*bindings_.members, "int", 1, "0");
     code_.line("const int first = p{}[(int64)block * ELEMENTS], e = {};", *bindings_.members, element);
   } else {
     code_.line("const int first = block * ELEMENTS, e = l < element_count - first ? first + l : -1;");
@@ -141,7 +93,7 @@ void BlockTransfers::declare_elements() const {
   code_.line("const int own = e >= 0 ? e : first;");
   // What is looked up before the first barrier arrives together with the staged data.
   if (bindings_.turns) {
-    code_.line("const int own_turn = {};", table_entry(bindings_.turns->turns, "unsigned short", 1, "0"));
+    code_.line("const int own_turn = {};", places_.table_entry(bindings_.turns->turns, "unsigned short", 1, "0"));
     code_.line("const int turn_count = {}[block];", frame_.pointer(bindings_.turns->counts, "const int"));
   }
   for (int r = 0; r < std::ssize(bindings_.reaches); ++r) {
@@ -149,7 +101,7 @@ void BlockTransfers::declare_elements() const {
     if (reach.room == 0) continue;
     frame_.declare_array(code_, numbered("places", r), "int", reach.columns);
     for_entries(Usage(reach.columns, 1), [&](const std::string& w) {
-      code_.line("places{}[{}] = {};", r, w, table_entry(reach.places, "unsigned short", reach.columns, w));
+      code_.line("places{}[{}] = {};", r, w, places_.table_entry(reach.places, "unsigned short", reach.columns, w));
     });
   }
 }
@@ -172,9 +124,9 @@ void BlockTransfers::declare() const {
       frame_.declare_array(code_, numbered(name, k), c_name(parameter.type), parameter.size);
     };
     if (used_count(stored_[k]) > 0) declare_array("out", &TeamSchedule::output_places);
-    if (used_count(loaded_[k]) == 0 || array_of(k).is_global) continue;
+    if (used_count(loaded_[k]) == 0 || places_.array_of(k).is_global) continue;
     if (parameter.is_interleaved) {
-      code_.line("GLOBAL const {}* const in{} = &{};", c_name(parameter.type), k, place(k, "0"));
+      code_.line("GLOBAL const {}* const in{} = &{};", c_name(parameter.type), k, places_.of(k, "0"));
       frame_.set_stride(numbered("in", k), std::to_string(device_lanes));
     } else {
       declare_array("in", &TeamSchedule::input_places);
@@ -186,13 +138,13 @@ void BlockTransfers::declare() const {
 void BlockTransfers::move_in_pieces(int argument, bool is_result) const {
   const Parameter& parameter = kernel_.parameters[argument];
   const Usage& usage = (is_result ? stored_ : loaded_)[argument];
-  const int dim = array_of(argument).dim, width = piece_width(parameter.type, dim);
+  const int dim = places_.array_of(argument).dim, width = piece_width(parameter.type, dim);
   const std::string piece = fmt::format("{}{}", c_name(parameter.type), width);
   for (int first = 0; first < parameter.size; first += width) {
     const int used = used_count(std::span(usage).subspan(first, width));
     if (used == 0) continue;
-    const std::string whole =
-        fmt::format("*(GLOBAL {}{}*)&{}", is_result ? "" : "const ", piece, place(argument, std::to_string(first)));
+    const std::string whole = fmt::format("*(GLOBAL {}{}*)&{}", is_result ? "" : "const ", piece,
+                                          places_.of(argument, std::to_string(first)));
     const std::string name = frame_.new_name();
     code_.line("{} {}{};", piece, name, is_result && used == width && !reduces(parameter.access) ? "" : " = " + whole);
     for (int k = 0; k < width; ++k) {
@@ -208,13 +160,14 @@ void BlockTransfers::move_in_pieces(int argument, bool is_result) const {
 void BlockTransfers::gather(bool staged) const {
   for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
     const Parameter& parameter = kernel_.parameters[k];
-    if (used_count(loaded_[k]) == 0 || array_of(k).is_global || parameter.is_interleaved || is_staged(k) != staged)
+    if (used_count(loaded_[k]) == 0 || places_.array_of(k).is_global || parameter.is_interleaved ||
+        places_.is_staged(k) != staged)
       continue;
-    if (teams_ == nullptr && !staged && piece_width(parameter.type, array_of(k).dim) > 1) {
+    if (teams_ == nullptr && !staged && piece_width(parameter.type, places_.array_of(k).dim) > 1) {
       move_in_pieces(k, false);
     } else {
       for_entries(loaded_[k], [&](const std::string& w) {
-        code_.line("{} = {};", frame_.entry(numbered("in", k), w), place(k, w));
+        code_.line("{} = {};", frame_.entry(numbered("in", k), w), places_.of(k, w));
       });
     }
   }
@@ -222,21 +175,21 @@ void BlockTransfers::gather(bool staged) const {
 
 void BlockTransfers::update(int argument, const std::string& place, const std::string& index) const {
   const Parameter& parameter = kernel_.parameters[argument];
-  const BlockArray& array = array_of(argument);
+  const BlockArray& array = places_.array_of(argument);
   const std::string value = frame_.entry(numbered("out", argument), index);
   if (array.is_atomic) return code_.line("add_atomically_{}(&{}, {});", c_name(parameter.type), place, value);
-  if (parameter.access == Access::inc && array.reach && !is_staged(argument))
+  if (parameter.access == Access::inc && array.reach && !places_.is_staged(argument))
     return code_.line("ADD_ALONE(&{}, {});", place, value);
   code_.line("{}", updated(parameter.access, place, value));
 }
 
 void BlockTransfers::scatter(int argument) const {
-  const BlockArray& array = array_of(argument);
-  if (teams_ == nullptr && !array.reach && !is_staged(argument) &&
+  const BlockArray& array = places_.array_of(argument);
+  if (teams_ == nullptr && !array.reach && !places_.is_staged(argument) &&
       piece_width(kernel_.parameters[argument].type, array.dim) > 1)
     return move_in_pieces(argument, true);
   for_entries(
-      stored_[argument], [&](const std::string& w) { update(argument, place(argument, w), w); },
+      stored_[argument], [&](const std::string& w) { update(argument, places_.of(argument, w), w); },
       !array.has_distinct_targets && !array.is_atomic);
 }
 
@@ -253,13 +206,13 @@ void BlockTransfers::take_turns(const std::function<void()>& work) const {
 void BlockTransfers::scatter_in_turns() const {
   const std::vector<int> arguments = results(Way::in_turns);
   if (arguments.empty()) return;
-  const auto is_batched = [&](int k) { return is_staged(k) && array_of(k).has_distinct_targets; };
+  const auto is_batched = [&](int k) { return places_.is_staged(k) && places_.array_of(k).has_distinct_targets; };
   take_turns([&] {
     for (const bool loads : {true, false}) {
       for (const int k : arguments) {
         if (!is_batched(k)) continue;
         for_entries(stored_[k], [&](const std::string& w) {
-          const std::string shared = place(k, w), result = frame_.entry(numbered("out", k), w);
+          const std::string shared = places_.of(k, w), result = frame_.entry(numbered("out", k), w);
           code_.line("{}", loads ? updated(kernel_.parameters[k].access, result, shared)
                                  : updated(Access::write, shared, result));
         });
@@ -306,7 +259,7 @@ void BlockTransfers::surround(const std::function<void()>& compute) const {
   }
   sharing.write_back();
   for (int k = 0; k < std::ssize(kernel_.parameters); ++k) {
-    if (array_of(k).is_global && kernel_.parameters[k].access != Access::read) sharing.reduce(k, stored_[k]);
+    if (places_.array_of(k).is_global && kernel_.parameters[k].access != Access::read) sharing.reduce(k, stored_[k]);
   }
 }
 

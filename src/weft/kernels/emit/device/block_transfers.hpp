@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/kernels/emit/device/block_sharing.hpp>
+#include <weft/kernels/emit/device/block_places.hpp>
 #include <weft/kernels/emit/device/teams.hpp>
 #include <weft/kernels/emit/frame.hpp>
 #include <weft/kernels/emit/usage.hpp>
@@ -29,16 +29,9 @@ class BlockTransfers {
   enum class Way : std::uint8_t { at_once, in_turns, reduced };
   using Entry = std::function<void(const std::string& index)>;
 
-  const BlockArray& array_of(int argument) const { return bindings_.arrays[bindings_.parameters[argument].array]; }
-  bool is_staged(int argument) const { return BlockSharing::room_of(bindings_, array_of(argument)) > 0; }
   Way way_of(int argument) const;
   std::vector<int> results(Way way) const;
 
-  std::string pointer(int argument) const;
-  std::string table_entry(int pointer, const char* type, int columns, const std::string& column) const;
-  std::string target(int argument, const std::string& row) const;
-  std::string place(int argument, const std::string& index) const;
-  std::string matrix_place(int argument, const std::string& index) const;
   void for_entries(const Usage& usage, const Entry& entry, bool alone = false) const;
 
   void declare() const;
@@ -54,6 +47,7 @@ class BlockTransfers {
   Frame& frame_;
   const Kernel& kernel_;
   const BlockBindings& bindings_;
+  BlockPlaces places_;
   const TeamSchedule* teams_;
   bool uses_scratch_;
   std::vector<Usage> loaded_, stored_;
