@@ -49,25 +49,20 @@ KSP ksp_of(SNES snes) {
   return ksp;
 }
 
-Handle<SNES> snes_for(NonlinearProblem& problem, Mat jacobian, Vec residual, const Options& options) {
+using Linearise = std::function<void(Vec x, Mat applied)>;
+
+Handle<SNES> snes_for(NonlinearProblem& problem, Linearise& linearise, Mat jacobian, Vec residual,
+                      const Options& options) {
   const auto evaluate = [](SNES, Vec x, Vec result, void* context) {
     return run_callback([&] { static_cast<NonlinearProblem*>(context)->evaluate(x, result); });
   };
-  const auto linearise = [](SNES, Vec x, Mat applied, Mat, void* context) {
-    return run_callback([&] {
-      auto& equations = *static_cast<NonlinearProblem*>(context);
-      equations.move_to(x);
-      equations.linearise();
-      if (applied == equations.jacobian().matrix().mat()) return;
-      // Under -snes_mf_operator, this moves the finite differences to x.
-      PETSC_TRY(MatAssemblyBegin(applied, MAT_FINAL_ASSEMBLY));
-      PETSC_TRY(MatAssemblyEnd(applied, MAT_FINAL_ASSEMBLY));
-    });
+  const auto call_linearise = [](SNES, Vec x, Mat applied, Mat, void* context) {
+    return run_callback([&] { (*static_cast<Linearise*>(context))(x, applied); });
   };
   Handle<SNES> snes([](SNES* made) { return SNESCreate(world().handle(), made); });
   if (!options.prefix().empty()) PETSC_TRY(SNESSetOptionsPrefix(snes, options.prefix().c_str()));
   PETSC_TRY(SNESSetFunction(snes, residual, evaluate, &problem));
-  PETSC_TRY(SNESSetJacobian(snes, jacobian, problem.operators().preconditioning(), linearise, &problem));
+  PETSC_TRY(SNESSetJacobian(snes, jacobian, problem.operators().preconditioning(), call_linearise, &linearise));
   PETSC_TRY(SNESSetFromOptions(snes));
   return snes;
 }
@@ -118,10 +113,11 @@ class NonlinearSolver::State {
 
  private:
   struct Objects {
-    Objects(NonlinearProblem& problem, const SquareMatrix& jacobian, Options& options, const SolverOptions& given)
+    Objects(NonlinearProblem& problem, Linearise& linearise, const SquareMatrix& jacobian, Options& options,
+            const SolverOptions& given)
         : x([&](Vec* vec) { return MatCreateVecs(jacobian.mat(), vec, nullptr); }),
           residual(vec_like(x)),
-          snes(snes_for(problem, jacobian.mat(), residual, options)),
+          snes(snes_for(problem, linearise, jacobian.mat(), residual, options)),
           krylov(ksp_of(snes), problem.operators(), options, given),
           control(snes, problem, control_settings(snes, options, given)) {}
     Handle<Vec> x, residual;
@@ -130,7 +126,18 @@ class NonlinearSolver::State {
     NewtonControl control;
   };
 
-  void build_objects() { objects_.emplace(problem_, problem_.jacobian().matrix(), options_, given_); }
+  void build_objects() { objects_.emplace(problem_, linearise_, problem_.jacobian().matrix(), options_, given_); }
+
+  void linearise(Vec x, Mat applied) {
+    problem_.move_to(x);
+    problem_.linearise();
+    if (applied != problem_.jacobian().matrix().mat()) {
+      // Under -snes_mf_operator, this moves the finite differences to x.
+      PETSC_TRY(MatAssemblyBegin(applied, MAT_FINAL_ASSEMBLY));
+      PETSC_TRY(MatAssemblyEnd(applied, MAT_FINAL_ASSEMBLY));
+    }
+    objects_->krylov.prepare();
+  }
 
   SolveReport iterate(bool boldly) {
     if (!objects_) build_objects();
@@ -172,6 +179,7 @@ class NonlinearSolver::State {
     problem_.operators().null_space().balance(residual);
     try {
       problem_.linearise();
+      objects_->krylov.prepare();
       PETSC_TRY(KSPSolve(ksp_of(snes), residual, extended));
     } catch (const OutOfWorkspace&) {
       throw;
@@ -227,6 +235,7 @@ class NonlinearSolver::State {
   SolverOptions given_;
   Options options_;
   NonlinearProblem problem_;
+  Linearise linearise_ = [this](Vec x, Mat applied) { linearise(x, applied); };
   std::optional<Objects> objects_;
 };
 

@@ -65,7 +65,7 @@ Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const Solv
   }
 
   const auto before = [](KSP, Vec, Vec, void* self) {
-    return run_callback([&] { static_cast<Krylov*>(self)->before_solve(); });
+    return run_callback([&] { static_cast<Krylov*>(self)->prepare(); });
   };
   const auto after = [](KSP, Vec b, Vec x, void* self) {
     return run_callback([&] { static_cast<Krylov*>(self)->after_solve(b, x); });
@@ -74,7 +74,8 @@ Krylov::Krylov(KSP ksp, const Operators& operators, Options& options, const Solv
   PETSC_TRY(KSPSetPostSolve(ksp, after, this));
 }
 
-void Krylov::before_solve() {
+void Krylov::prepare() {
+  loans_.clear();
   Mat applied = nullptr, preconditioning = nullptr;
   PETSC_TRY(KSPGetOperators(ksp_, &applied, &preconditioning));
   if (null_space_) loans_.emplace_back(applied, MatSetNullSpace, *null_space_);

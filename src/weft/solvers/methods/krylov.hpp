@@ -35,6 +35,10 @@ class Krylov {
   Krylov(const Krylov&) = delete;
   Krylov& operator=(const Krylov&) = delete;
 
+  /// Gives the matrices their null spaces, and the splits their solvers. Each solve does this by itself, but newer
+  /// versions of PETSc have set the preconditioner up by then. So call it too whenever the matrices may be new.
+  void prepare();
+
   /// Of the latest solve.
   int iterations() const;
   KSPConvergedReason reason() const;
@@ -58,7 +62,6 @@ class Krylov {
     Setter set_;
   };
 
-  void before_solve();
   void after_solve(Vec b, Vec x);
   void check_factorisation(Vec b, Vec x);
   [[noreturn]] void report_preconditioner_failure() const;

@@ -45,13 +45,14 @@ SolveReport LinearMethod::solve(const SquareMatrix& matrix, const Vector& b, con
   SolveReport report;
   const auto attempt = [&] {
     if (!objects_) objects_.emplace(*operators_, options_, given_);
-    const Krylov& krylov = objects_->krylov;
+    Krylov& krylov = objects_->krylov;
     copy(b.dat(), objects_->b);
     const std::vector<double> imbalance = null_space.balance(objects_->b);
     copy(whole.dat(), objects_->x);
     if (constraints != nullptr) constraints->clear(VecView<double>(objects_->x));
     // No relative tolerance can be met on the way from a guess to zero.
     if (purpose_ == Purpose::solution && norm(objects_->b) == 0) PETSC_TRY(VecZeroEntries(objects_->x));
+    krylov.prepare();
     PETSC_TRY(KSPSolve(objects_->ksp, objects_->b, objects_->x));
     report.linear_iterations = krylov.iterations();
     if (purpose_ == Purpose::solution) {
