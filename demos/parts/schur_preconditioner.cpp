@@ -48,8 +48,8 @@ SolverOptions schur_solver(const FunctionSpace& potentials, double weight) {
               "-ksp_type gmres "
               "-pc_type fieldsplit -pc_fieldsplit_type schur -pc_fieldsplit_schur_fact_type lower "
               "-fieldsplit_0_ksp_type preonly -fieldsplit_0_pc_type hypre "
-              // With one sweep, the borders between ranks would cost a third more iterations.
-              "-fieldsplit_0_pc_hypre_boomeramg_grid_sweeps_all 2",
+              // With one cycle, the borders between ranks would cost a third more iterations.
+              "-fieldsplit_0_pc_hypre_boomeramg_max_iter 2",
           .split_preconditioners = {{1, std::make_shared<SchurInverse>(mass, helmholtz)}}};
 }
 
