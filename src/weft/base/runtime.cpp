@@ -10,6 +10,7 @@
 #include <exception>
 #include <optional>
 #include <thread>
+#include <utility>
 
 namespace weft {
 namespace {
@@ -58,6 +59,20 @@ void wait_for_all_ranks(bool unwinding) {
   }
 }
 
+// A process keeps its kernels and plans. Ranks that had kept different ones would disagree on which collective calls
+// are needed to make the rest.
+void require_ranks_of_earlier_runtimes(MPI_Comm ranks) {
+  static MPI_Group earlier = MPI_GROUP_NULL;
+  MPI_Group group = MPI_GROUP_NULL;
+  MPI_Comm_group(ranks, &group);
+  int likeness = MPI_IDENT;
+  if (earlier != MPI_GROUP_NULL) MPI_Group_compare(earlier, group, &likeness);
+  const bool is_refused = Communicator(ranks).any(likeness != MPI_IDENT);
+  if (!is_refused && earlier == MPI_GROUP_NULL) std::swap(earlier, group);
+  if (group != MPI_GROUP_NULL) MPI_Group_free(&group);
+  if (is_refused) fail("a process that has had a Runtime can have another only with the same ranks, in the same order");
+}
+
 }  // namespace
 
 const Communicator& world() {
@@ -76,8 +91,10 @@ Runtime::Runtime(int& argc, char**& argv, MPI_Comm ranks) : exceptions_at_start_
   MPI_Initialized(&started);
   MPI_Finalized(&stopped);
   if (stopped != 0) fail("MPI has been stopped and cannot start again: keep one Runtime for the whole program");
+  if (ranks == MPI_COMM_NULL) fail("a Runtime cannot run on MPI_COMM_NULL: create it only on the ranks that use Weft");
   owns_mpi_ = started == 0;
   if (int provided = 0; owns_mpi_) MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  require_ranks_of_earlier_runtimes(ranks);
 
   MPI_Comm copy = MPI_COMM_NULL;
   MPI_Comm_dup(ranks, &copy);

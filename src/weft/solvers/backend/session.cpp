@@ -39,6 +39,7 @@ void stop() {
   if (!finalise) return;
   warn_of_unused_command_line_options();
   (void)PetscFinalize();
+  PETSC_COMM_WORLD = MPI_COMM_NULL;  // ours is about to be freed, and the program may start PETSc again
 }
 
 [[maybe_unused]] const bool registered = Runtime::add_service({.start = start, .stop = stop});
