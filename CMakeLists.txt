@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.2.0 LANGUAGES C CXX)
+project(weft VERSION 0.2.0 DESCRIPTION "A finite-element framework for C++20" LANGUAGES C CXX)
 
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_DEMOS "Build the demos" ${PROJECT_IS_TOP_LEVEL})
@@ -21,8 +21,8 @@ target_compile_definitions(weft PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(weft
   PUBLIC MPI::MPI_C PkgConfig::PETSc
-  PRIVATE Basix::basix Eigen3::Eigen fmt::fmt HDF5::HDF5 METIS::METIS OpenMP::OpenMP_CXX PkgConfig::xxHash PNG::PNG
-          PkgConfig::SLEPc pugixml::pugixml ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE Basix::basix Eigen3::Eigen fmt::fmt Freetype::Freetype HDF5::HDF5 METIS::METIS OpenMP::OpenMP_CXX
+          PkgConfig::xxHash PNG::PNG PkgConfig::SLEPc pugixml::pugixml ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # Weft calls no BLAS itself. Loading this one first makes it the one that PETSc and Basix get, whatever the system's
 # default is.
 target_link_libraries(weft PRIVATE -Wl,--push-state,--no-as-needed ${OpenBLAS_LIBRARY} -Wl,--pop-state)

@@ -3,7 +3,7 @@
 # A compiler cache would miss with a precompiled header, and saves more.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   target_precompile_headers(weft PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <numeric> <optional>
-                            <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> <mpi.h>)
+                            <span> <string> <unordered_map> <variant> <vector> <fmt/ranges.h> <mpi.h>)
 endif()
 
 # This halves a clean build, but makes each edit rebuild a whole layer. Grouping by layer, and not by count, means

@@ -3,6 +3,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Basix REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Freetype REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)  # the build that PETSc loads
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)

@@ -11,7 +11,7 @@
 
 #include <weft/stencils.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

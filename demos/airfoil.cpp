@@ -12,7 +12,7 @@
 #include <weft/base/progress.hpp>
 #include <weft/io/write_vtu.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

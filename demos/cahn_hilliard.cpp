@@ -10,7 +10,7 @@
 
 #include <weft/weft.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -13,7 +13,7 @@
 
 #include <weft/weft.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

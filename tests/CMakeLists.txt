@@ -17,7 +17,7 @@ set(test_environment
   WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/opencl_cache
   OMP_WAIT_POLICY=passive
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1)
 
 # One GoogleTest program per folder. Each source in a folder's programs/ is a program of its own, for tests to start.

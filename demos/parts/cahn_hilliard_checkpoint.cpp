@@ -4,7 +4,7 @@
 #include <weft/base/error.hpp>
 #include <weft/io/checkpoint.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace demos {
 

@@ -6,9 +6,7 @@
 #include <weft/mesh/generators.hpp>
 #include <weft/op2/scheduling.hpp>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <cctype>

@@ -2,7 +2,7 @@
 
 #include <weft/weft.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

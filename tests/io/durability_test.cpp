@@ -3,7 +3,7 @@
 
 #include <weft/weft.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

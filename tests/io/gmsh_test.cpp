@@ -4,7 +4,7 @@
 
 #include <weft/weft.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

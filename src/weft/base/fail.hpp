@@ -2,7 +2,7 @@
 
 #include <weft/base/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>  // fmt::format and fmt::join, in every version of fmt
 
 #include <utility>
 

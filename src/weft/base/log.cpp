@@ -2,7 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace weft {
 

@@ -2,7 +2,7 @@
 
 #include <weft/mesh/routing.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -5,7 +5,7 @@
 #include <weft/op2/mat_state.hpp>
 #include <weft/op2/scheduling.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/traversal.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -8,7 +8,7 @@
 #include <weft/kernels/split_invariants.hpp>
 #include <weft/op2/ir_kernel_state.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace weft {
 namespace {

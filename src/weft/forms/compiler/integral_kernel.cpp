@@ -6,7 +6,7 @@
 #include <weft/kernels/algebra.hpp>
 #include <weft/kernels/diagonal.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace weft {
 namespace {

@@ -4,7 +4,7 @@
 #include <weft/forms/compiler/tabulator.hpp>
 #include <weft/kernels/algebra.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace weft {
 namespace {

@@ -8,7 +8,7 @@
 #include <weft/mesh/extruded_facets.hpp>
 #include <weft/mesh/node_numbering.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace weft {
 namespace {

@@ -2,36 +2,52 @@
 
 #include <weft/base/fail.hpp>
 
+#include <freetype/freetype.h>
 #include <png.h>
 #include <pugixml.hpp>
-#define STBTT_STATIC
-#define STB_TRUETYPE_IMPLEMENTATION
-#include <stb/stb_truetype.h>
 
 #include <cmath>
+#include <memory>
 #include <ostream>
 
-extern "C" const unsigned char weft_font[];  // see cmake/Font.cmake
+extern "C" const unsigned char weft_font[], weft_font_end[];  // see cmake/Font.cmake
 
 namespace weft::io {
 namespace {
 
-const stbtt_fontinfo* font() {
-  static const stbtt_fontinfo info = [] {
-    stbtt_fontinfo loaded{};
-    invariant(stbtt_InitFont(&loaded, weft_font, 0) != 0, "the built-in font is TrueType");
-    return loaded;
-  }();
-  return &info;
-}
+// The built-in font, at a height of a line in pixels.
+class Font {
+ public:
+  explicit Font(int size) {
+    FT_Library library = nullptr;
+    invariant(FT_Init_FreeType(&library) == 0, "FreeType starts");
+    library_.reset(library);
+    FT_Size_RequestRec request{.type = FT_SIZE_REQUEST_TYPE_REAL_DIM, .height = size * subpixels};
+    invariant(FT_New_Memory_Face(library, weft_font, weft_font_end - weft_font, 0, &face_) == 0 &&
+                  FT_Request_Size(face_, &request) == 0,
+              "the built-in font is TrueType");
+  }
 
-float font_scale(int size) { return stbtt_ScaleForPixelHeight(font(), static_cast<float>(size)); }
+  double advance(wchar_t character) { return static_cast<double>(load(character, 0).advance.x) / subpixels; }
 
-float advance(wchar_t character, int size) {
-  int units = 0;
-  stbtt_GetCodepointHMetrics(font(), character, &units, nullptr);
-  return units * font_scale(size);
-}
+  // The glyph, moved right by a fraction of a pixel. It lasts until the next call.
+  const FT_GlyphSlotRec& render(wchar_t character, double shift) {
+    FT_Vector offset{.x = std::lround(shift * subpixels), .y = 0};
+    FT_Set_Transform(face_, nullptr, &offset);
+    return load(character, FT_LOAD_RENDER);
+  }
+
+ private:
+  static constexpr long subpixels = 64;
+
+  const FT_GlyphSlotRec& load(wchar_t character, FT_Int32 flags) {
+    invariant(FT_Load_Char(face_, character, flags | FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP) == 0, "a glyph loads");
+    return *face_->glyph;
+  }
+
+  std::unique_ptr<FT_LibraryRec_, decltype(&FT_Done_FreeType)> library_{nullptr, FT_Done_FreeType};
+  FT_Face face_ = nullptr;  // owned by the library
+};
 
 }  // namespace
 
@@ -50,27 +66,28 @@ void Canvas::fill(const Box& box, Colour colour) {
 }
 
 void Canvas::text(int left, int middle, const std::string& text, int size, Colour colour) {
-  const float scale = font_scale(size);
+  Font font(size);
   const int baseline = middle + std::lround(0.32 * size);
-  float pen = left;
+  double pen = left;
   for (const wchar_t character : pugi::as_wide(text)) {
     if (pen >= width_) break;
-    Box glyph{};
-    unsigned char* const coverage =
-        stbtt_GetCodepointBitmapSubpixel(font(), scale, scale, pen - std::floor(pen), 0, character, &glyph.width,
-                                         &glyph.height, &glyph.left, &glyph.top);
-    for (int i = 0; i < glyph.width * glyph.height; ++i) {
-      paint(std::floor(pen) + glyph.left + i % glyph.width, baseline + glyph.top + i / glyph.width, colour,
-            coverage[i] / 255.0);
+    const int column = std::floor(pen);
+    const FT_GlyphSlotRec& glyph = font.render(character, pen - column);
+    const FT_Bitmap& coverage = glyph.bitmap;
+    for (int y = 0; y < static_cast<int>(coverage.rows); ++y) {
+      for (int x = 0; x < static_cast<int>(coverage.width); ++x) {
+        paint(column + glyph.bitmap_left + x, baseline - glyph.bitmap_top + y, colour,
+              coverage.buffer[y * coverage.pitch + x] / 255.0);
+      }
     }
-    stbtt_FreeBitmap(coverage, nullptr);
-    pen += advance(character, size);
+    pen += font.advance(character);
   }
 }
 
 int Canvas::text_width(const std::string& text, int size) {
-  float width = 0;
-  for (const wchar_t character : pugi::as_wide(text)) width += advance(character, size);
+  Font font(size);
+  double width = 0;
+  for (const wchar_t character : pugi::as_wide(text)) width += font.advance(character);
   return std::ceil(width);
 }
 

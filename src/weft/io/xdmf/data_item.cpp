@@ -2,7 +2,7 @@
 
 #include <weft/io/hdf5/array.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

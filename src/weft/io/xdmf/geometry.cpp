@@ -2,7 +2,7 @@
 
 #include <weft/io/xdmf/data_item.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>

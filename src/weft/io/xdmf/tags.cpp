@@ -3,7 +3,7 @@
 #include <weft/io/xdmf/data_item.hpp>
 #include <weft/io/xdmf/geometry.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>  // fmt::format and fmt::join, in every version of fmt
 
 #include <iterator>
 #include <string>

@@ -4,7 +4,7 @@
 #include <weft/kernels/emit/prelude.hpp>
 #include <weft/kernels/emit/values.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -4,7 +4,7 @@
 #include <weft/kernels/emit/segments.hpp>
 #include <weft/kernels/emit/usage.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

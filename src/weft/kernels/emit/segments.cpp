@@ -3,7 +3,7 @@
 #include <weft/kernels/emit/shuffles.hpp>
 #include <weft/kernels/emit/usage.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <tuple>
 

@@ -2,7 +2,7 @@
 
 #include <weft/kernels/emit/values.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace weft::kernels {
 namespace {

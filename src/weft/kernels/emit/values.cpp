@@ -1,6 +1,6 @@
 #include <weft/kernels/emit/values.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -9,7 +9,7 @@
 #include <weft/op2/offload/device_loop.hpp>
 #include <weft/op2/timer.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace weft::op2 {
 namespace {

@@ -5,7 +5,7 @@
 #include <weft/stencils/running/compute_box.hpp>
 #include <weft/stencils/running/halo_exchange.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace weft::stencils {
 namespace {

@@ -6,7 +6,7 @@
 #include <weft/kernels/jit/disk_cache.hpp>
 #include <weft/stencils/running/device_plan.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <chrono>
 #include <fstream>
