@@ -40,6 +40,10 @@ if [[ $project == own ]]; then
   build_programs "$here/programs" user_program
   user/user_program | expect 1e-9 0.166666666667
   [[ -s u.pvd && -s u.png ]]
+  mv "moved prefix" moved_again  # flags that pass through a shell cannot hold a space
+  flags=$(PKG_CONFIG_PATH=$(dirname "$(find "$scratch" -name weft.pc)"):${PKG_CONFIG_PATH:-} pkg-config --cflags --libs weft)
+  "$compiler" -std=c++20 "$here/programs/user_program.cpp" $flags -o by_pkg_config
+  ./by_pkg_config | expect 1e-9 0.166666666667
 else
   build_programs "$api" helmholtz cahn_hilliard petsc_system loops
   user/loops | expect 0 4 3 5 4 16
