@@ -2,7 +2,7 @@
 #include <weft/stencils.hpp>
 #include <weft/weft.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <clocale>
 #include <cmath>
