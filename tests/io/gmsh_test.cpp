@@ -296,7 +296,7 @@ TEST(ParallelGmsh, JoinsPeriodicNodesUnlessToldNotTo) {
   const ScratchDirectory directory;
   EXPECT_EQ(count(read_mesh(directory.write("open.msh", coarse), {.periodic = false}).exterior_facets()), 4);
   EXPECT_ERROR(from_text(periodic(3, "3\n4 1\n14 11\n")), "a node number", "$EndPeriodic");
-  expect_warning(periodic(3, "0\n"), "stays open");
+  EXPECT_ERROR(from_text(periodic(3, "0\n")), "pairs no corners", "{.periodic = false}");
 }
 
 /// The nodes and elements of a text file of version 2.2, as words to edit.

@@ -101,8 +101,11 @@ MeshArrays to_arrays(Contents contents) {
   }
   require_domain(contents, dim);
   arrays.periodic_pairs = pairs_of_corners(std::move(contents.periodic_pairs), cells);
-  if (contents.has_periodic_links && arrays.periodic_pairs.empty())
-    warn("the $Periodic section of the mesh file pairs no corners of cells, so the mesh stays open");
+  if (contents.has_periodic_links && arrays.periodic_pairs.empty()) {
+    fail(
+        "its $Periodic section pairs no corners of cells. Save it in version 4.1, or leave the mesh open with "
+        "read_mesh(file, {{.periodic = false}})");
+  }
   add_cells(arrays, std::move(cells));
   return arrays;
 }
