@@ -44,6 +44,9 @@ TEST(Language, MistakesAreReportedWhereTheyAreWritten) {
   EXPECT_ERROR(inner(grad(u), w), "inner", "(2)", "(3)");
   EXPECT_ERROR(grad(u) * grad(v), "(2) and (2)", "dot");
   EXPECT_ERROR(w + f, "(3) and ()");
+  EXPECT_ERROR(inv(f * Identity(7)), "at most 6 x 6");
+  EXPECT_ERROR(Lagrange(1, {1 << 16, 1 << 16}), "1000000 entries");
+  EXPECT_ERROR(RT(9), "from 1 to 8");
   EXPECT_ERROR(div(w), "div", "(3)", "2 dimensions");
   EXPECT_ERROR(det(grad(w)), "square", "(3, 2)");
   EXPECT_ERROR(w[3], "[3]");

@@ -300,6 +300,11 @@ TEST_P(ParallelTracing, MistakesAreRefusedByName) {
                                }),
                         cells, rw(x)),
                "200,000");
+  const Kernel idle("k", [](auto) {});
+  EXPECT_ERROR(par_loop(idle, cells, read(Global<double>(100'001))), "100000 values");
+  const Set hub(1), rim(513);
+  const RaggedMap spokes(hub, rim, {0, 513}, std::vector<std::int32_t>(513));
+  EXPECT_ERROR(par_loop(idle, hub, read(Dat<double>(rim, 1), spokes)), "512");
   EXPECT_ERROR(par_loop("named", [](double*) {}, nodes, rw(x)), "loop 'named'");
   EXPECT_ERROR(Traced(1.0), "only inside");
 

@@ -41,7 +41,7 @@ inline std::vector<std::int32_t> random_rows(std::mt19937& random, int from, int
   std::vector<std::int32_t> values;
   for (int element = 0; element < from; ++element) {
     for (int found = 0; found < arity;) {
-      const auto target = static_cast<std::int32_t>((element * to / from + random() % scatter) % to);
+      const auto target = static_cast<std::int32_t>((std::int64_t{element} * to / from + random() % scatter) % to);
       if (std::count(values.end() - found, values.end(), target) > 0) continue;
       values.push_back(target);
       ++found;

@@ -160,18 +160,18 @@ TEST(ParallelPetscObjects, OutliveWeftsWithAReference) {
 }
 
 TEST(ParallelPetscObjects, MayBeDroppedInAnyOrderWithFlatMemory) {
-  const Poisson problem;
-  const auto make_and_drop = [&](int rounds) {
+  const auto make_and_drop = [](int rounds) {
     for (int round = 0; round < rounds; ++round) {
+      const Poisson problem;
       std::array<std::optional<LinearSolver>, 2> solvers;
       for (auto& solver : solvers) solver.emplace(problem.u * problem.v * dx, problem.L, problem.uh).solve();
       solvers[(world().rank() + round) % 2].reset();
+      EXPECT_LT(distance(problem.uh, -6), 1e-12);
     }
     return static_cast<double>(mallinfo2().uordblks);
   };
   const double warm = make_and_drop(5);
   EXPECT_LT(make_and_drop(20) - warm, 40 * 10e3);  // a solver takes over 100 kB
-  EXPECT_LT(distance(problem.uh, -6), 1e-12);
 }
 
 // These two are destroyed after the Runtime, so that a crash then fails the test program.

@@ -108,6 +108,7 @@ TEST(ParallelStencilLanguage, FunctionsGiveTheirValuesInEveryWay) {
 TEST(ParallelStencilLanguage, RefusesBadGridsAndExpressions) {
   EXPECT_ERROR(Grid({.shape = {2, 2, 2, 2}}), "1 to 3 axes");
   EXPECT_ERROR(Grid({.shape = {4, 0}}), "points along each axis, not 0");
+  EXPECT_ERROR(Grid({.shape = {1 << 21, 1 << 21, 1 << 22}}), "needs more ranks");
   EXPECT_ERROR(Grid({.shape = {4}, .extent = {1}, .spacing = {1}}), "not both");
   EXPECT_ERROR(Grid({.shape = {4, 4}, .spacing = {1}}), "spacing has 1");
   EXPECT_ERROR(Grid({.shape = {4}, .extent = {NAN}}), "must be positive");
