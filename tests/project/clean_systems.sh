@@ -81,7 +81,7 @@ case $way in
     cd "$work/weft"
     micromamba create --yes --prefix "$work/environment" --file environment.yml
     micromamba run --prefix "$work/environment" bash -exc '
-      cmake --preset default -DCMAKE_PREFIX_PATH="$CONDA_PREFIX" "$@"
+      cmake --preset default -DCMAKE_PREFIX_PATH="$CONDA_PREFIX" -DWEFT_UNITY_BUILD=ON "$@"
       cmake --build --preset default
       ctest --preset default' bash "$@"
     ;;
