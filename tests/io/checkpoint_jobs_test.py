@@ -1,5 +1,6 @@
 """Hands checkpoints from job to job. Usage: checkpoint_jobs_test.py CHECKPOINT_JOB MPIEXEC NUMPROC_FLAG"""
 
+import itertools
 import os
 import pathlib
 import random
@@ -49,15 +50,18 @@ class CheckpointJobs(unittest.TestCase):
         self.assertEqual(len(first_step), 4)
         self.assertEqual({file: file.read_bytes() for file in first_step}, first_step)
 
-    def test_a_killed_job_resumes_after_its_last_whole_checkpoint(self):
+    def test_a_killed_or_interrupted_job_resumes_after_its_last_whole_checkpoint(self):
         chance, completed = random.Random(1), -1
-        for ranks in 1, 2, 1, 1, 2, 1:
+        # A test run in the background would otherwise hand on its deafness to Ctrl-C.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for ranks, ending in itertools.product((1, 2, 1), (signal.SIGKILL, signal.SIGINT)):
             with subprocess.Popen(command(ranks, "series", self.folder, 5000), stdout=subprocess.PIPE, text=True) as job:
                 step, last_rank = map(int, job.stdout.readline().split())
                 time.sleep(chance.random() / 20)
-                os.kill(last_rank, signal.SIGKILL)
+                os.kill(last_rank, ending)
                 self.assertGreater(step, completed)
                 completed = max([step] + [int(line.split()[0]) for line in job.stdout if line[0].isdigit()])
+            self.assertNotEqual(job.returncode, 0)
         step = int(self.run_job(3, "series", ".", 1).split()[0])
         self.assertIn(step - completed, (1, 2))  # a kill may fall between a checkpoint and its report
         self.assertEqual(self.listed_times(), list(range(step + 1)))

@@ -27,6 +27,8 @@ check "an uncaught error on one rank ends the job" ends uncaught badly "on rank 
 check "an error that one rank catches outside the Runtime ends the job" ends caught_outside badly "has 0 parts"
 check "an exception in a kernel on one rank ends the job" ends in_kernel badly "a negative density"
 check "an error on all ranks can be caught outside the Runtime" ends everywhere well "caught: "
+check "a job that outgrows its memory says so" grep -q "out of memory" \
+  <(OMP_NUM_THREADS=1 prlimit --as=1500000000 timeout 60 "$job" too_large 2>&1)
 
 threads_of() { env -u OMP_NUM_THREADS "$@" "$job" threads; }
 cores=$(env -u OMP_NUM_THREADS nproc)

@@ -24,6 +24,7 @@ void run(int argc, char** argv) {
     op2::par_loop([](const double*) { throw std::domain_error("a negative density"); }, mesh.vertices(),
                   op2::read(f.dat()));
   }
+  if (mode == "too_large") unit_cube(350, 350, 350);
   if (mode == "everywhere") assemble_scalar(f * ds(99));
   const double integral = assemble_scalar(SpatialCoordinate(mesh)[0] * dx);
   if (is_last) std::printf("%.6f\n", integral);
