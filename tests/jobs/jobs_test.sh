@@ -46,8 +46,8 @@ END
 chmod +x "$scratch/cc"
 export WEFT_CACHE_DIR=$scratch/cache WEFT_CC=$scratch/cc TMPDIR=$scratch
 ("$job" plain; true) >"$scratch/log" 2>&1
-# Besides libraries, the cache holds optimised kernels, which are stored before the compiler starts.
-other_files() { find "$WEFT_CACHE_DIR" -type f ! -name '*.ir' | wc -l; }
+# Besides libraries, the cache holds optimised kernels and their text, which are stored before the compiler starts.
+other_files() { find "$WEFT_CACHE_DIR" -type f ! -name '*.ir' ! -name '*.loop' | wc -l; }
 check "the first job is killed while it compiles" test -e "$scratch/killed" -a "$(other_files)" -eq 0
 for k in 1 2 3 4 5 6 7 8; do
   OMPI_MCA_orte_tmpdir_base=$scratch/mpi$k timeout 120 "$job" plain >"$scratch/log$k" 2>&1 &

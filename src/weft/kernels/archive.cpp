@@ -1,19 +1,13 @@
 #include <weft/kernels/archive.hpp>
 
-#include <weft/base/communicator.hpp>
-#include <weft/base/error.hpp>
-#include <weft/kernels/jit/disk_cache.hpp>
+#include <weft/kernels/jit/record.hpp>
 #include <weft/kernels/traversal.hpp>
-
-#include <cstring>
-
-#include <utility>
 
 namespace weft::kernels {
 namespace {
 
 // Indices keep their order of age, and so the kernel keeps its code.
-class ArchiveWriter {
+class ArchiveWriter : public RecordWriter {
  public:
   explicit ArchiveWriter(const Optimised& optimised) {
     const Kernel& kernel = optimised.kernel;
@@ -34,19 +28,7 @@ class ArchiveWriter {
     }
   }
 
-  std::string bytes;
-
  private:
-  template <class T>
-  void put(T value) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-  }
-  template <class T>
-  void put_list(const std::vector<T>& values) {
-    put(std::ssize(values));
-    bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
-  }
-
   void put_offset(const Offset& offset) {
     put(offset.constant);
     put(std::ssize(offset.terms));
@@ -85,10 +67,9 @@ class ArchiveWriter {
   std::vector<const Table*> tables_{nullptr};
 };
 
-// The cache has checked that this build of Weft wrote the bytes, and that they are whole.
-class ArchiveReader {
+class ArchiveReader : RecordReader {
  public:
-  explicit ArchiveReader(const std::string& bytes) : next_(bytes.data()) {}
+  using RecordReader::RecordReader;
 
   Optimised read() && {
     Optimised result{.flops = get_list<std::int64_t>()};
@@ -101,21 +82,6 @@ class ArchiveReader {
   }
 
  private:
-  template <class T>
-  T get() {
-    T value;
-    std::memcpy(&value, std::exchange(next_, next_ + sizeof value), sizeof value);
-    return value;
-  }
-  std::ptrdiff_t count() { return get<std::ptrdiff_t>(); }
-  template <class T>
-  std::vector<T> get_list() {
-    std::vector<T> values(count());
-    std::copy_n(next_, values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
-    next_ += values.size() * sizeof(T);
-    return values;
-  }
-
   Offset get_offset() {
     Offset offset{get<int>()};
     for (auto left = count(); left > 0; --left) offset.terms.push_back({indices_[count()], get<int>()});
@@ -136,7 +102,6 @@ class ArchiveReader {
     return Node(std::move(node));
   }
 
-  const char* next_;
   Indices indices_;
   std::vector<Node> nodes_;
   std::vector<std::shared_ptr<const Table>> tables_{nullptr};
@@ -145,22 +110,11 @@ class ArchiveReader {
 }  // namespace
 
 Optimised remembered(const std::string& key, const std::function<Optimised()>& make) {
-  std::optional<CacheEntry> entry;
-  // A cache that cannot be used is reported when code has to be compiled, and then by all ranks together.
-  const auto if_possible = [](const auto& use_cache) {
-    try {
-      use_cache();
-      return true;
-    } catch (const Error&) {
-      return false;
-    }
-  };
-  std::optional<std::string> bytes;
-  const bool is_usable = if_possible([&] { bytes = entry.emplace(std::vector<std::string>(), key, ".ir").read(); });
-  if (bytes) return ArchiveReader(*bytes).read();
-  Optimised made = make();
-  if (is_usable && world().rank() == 0) if_possible([&] { entry->write(ArchiveWriter(made).bytes); });
-  return made;
+  Optimised result;
+  recall_or_make(
+      key, ".ir", [&](const std::string& bytes) { result = ArchiveReader(bytes).read(); },
+      [&] { return ArchiveWriter(result = make()).bytes; });
+  return result;
 }
 
 }  // namespace weft::kernels

@@ -21,7 +21,9 @@ class Source {
     const auto same = [&](const Entry& entry) { return entry.kernel == &kernel && entry.bindings == bindings; };
     if (std::ranges::any_of(entries_, same)) return;
     const std::string name = "loop" + std::to_string(entries_.size());
-    kernels::EmittedLoop emitted = emit_loop(name, kernel.optimised, bindings, target_);
+    kernels::EmittedLoop emitted = kernel.key.empty()
+                                       ? emit_loop(name, kernel.optimised, bindings, target_)
+                                       : remembered_loop(kernel.key, name, kernel.optimised, bindings, target_);
     text_ += (text_.empty() ? emit_prelude(target_) : "") + "\n" + emitted.text;
     entries_.push_back({&kernel, bindings, name, emitted.scratch_bytes, std::move(emitted.tables)});
   }
@@ -80,9 +82,11 @@ std::shared_ptr<IrKernel::State> state_of(kernels::Optimised optimised) {
 IrKernel::IrKernel(kernels::Kernel definition, Optimisation level)
     : state_(state_of(optimise(std::move(definition), level))) {}
 
-IrKernel::IrKernel(const std::string& key, const std::function<kernels::Kernel()>& define, Optimisation level)
-    : state_(state_of(kernels::remembered(std::to_string(static_cast<int>(level)) + key,
-                                          [&] { return optimise(define(), level); }))) {}
+IrKernel::IrKernel(const std::string& key, const std::function<kernels::Kernel()>& define, Optimisation level) {
+  const std::string whole_key = std::to_string(static_cast<int>(level)) + key;
+  state_ = state_of(kernels::remembered(whole_key, [&] { return optimise(define(), level); }));
+  state_->key = whole_key;
+}
 
 const std::vector<std::int64_t>& IrKernel::flops_by_pass() const { return state_->flops; }
 

@@ -22,6 +22,7 @@ struct IrKernel::State {
   std::vector<bool> stores_all;  ///< for each parameter, whether every entry gets a value
   std::map<std::pair<const kernels::Target*, kernels::Bindings>, Compiled> variants;
   Cache on_devices;
+  std::string key;  ///< in the disk cache; empty if it has none
   std::uint64_t serial = new_serial();
 };
 

@@ -21,4 +21,8 @@ std::string emit_prelude(const Target& target);
 /// C code for a RangeFunction that gathers, computes and scatters one element per vector lane.
 EmittedLoop emit_loop(const std::string& name, const Kernel& kernel, const Bindings& bindings, const Target& target);
 
+/// The same through the disk cache, for a kernel that `kernel_key` identifies in any run.
+EmittedLoop remembered_loop(const std::string& kernel_key, const std::string& name, const Kernel& kernel,
+                            const Bindings& bindings, const Target& target);
+
 }  // namespace weft::kernels
