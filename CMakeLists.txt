@@ -17,6 +17,8 @@ add_library(weft SHARED ${sources})
 add_library(weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
 target_compile_options(weft PRIVATE -fno-semantic-interposition)
+# Without optimisation, the precompiled pragmas of fmt 9 leave __OPTIMIZE__ defined, and Eigen then fails to compile.
+target_compile_options(weft PRIVATE "$<$<NOT:$<CONFIG:Release>>:-DFMT_GCC_PRAGMA(x)=>")
 target_compile_definitions(weft PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(weft
