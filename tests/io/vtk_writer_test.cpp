@@ -209,7 +209,7 @@ TEST_F(LongVtkSeries, GrowsInPlaceAndCanBeContinued) {
   std::vector<double> times(160);
   std::iota(times.begin(), times.end(), 0);
   write_steps({times.begin(), times.end() - 10}, 0, {});
-  EXPECT_NE(contents_of(scratch.path()).at(series).find(std::string(1000, ' ')), std::string::npos);
+  EXPECT_NE(read_text(series).find(std::string(1000, ' ')), std::string::npos);
   write_steps({times.end() - 20, times.end()}, 0, {.append = true});
   expect_steps(times, times);
 }
