@@ -2,6 +2,7 @@
 
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/base/machine.hpp>
 
 #include <omp.h>
 #include <sched.h>
@@ -48,14 +49,12 @@ int default_thread_count(const Communicator& ranks) {
   CPU_ZERO(&allowed);
   sched_getaffinity(0, sizeof allowed, &allowed);
 
-  MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Comm_split_type(ranks.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
+  const auto gather = [&](const Communicator& machine) { return machine.all_gather(allowed); };
   int rivals = 0;  // ranks of this machine, ours included, that may run on one of our cores
-  for (cpu_set_t cores : Communicator(handle).all_gather(allowed)) {
+  for (cpu_set_t cores : ask_own_machine(ranks, gather)) {
     CPU_AND(&cores, &cores, &allowed);
     rivals += CPU_COUNT(&cores) > 0 ? 1 : 0;
   }
-  MPI_Comm_free(&handle);
 
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
   return std::max(1, omp_get_num_procs() / std::max(1, rivals));

@@ -3,6 +3,8 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/environment.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/base/lower_case.hpp>
+#include <weft/base/machine.hpp>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -21,9 +23,8 @@ struct Request {
 };
 
 Request parse_request(std::string_view name) {
-  std::string text(name);
+  std::string text = lower_case(std::string(name));
   std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
   const std::size_t colon = text.find(':');
   Request request{text.substr(0, colon)};
   const bool is_device = request.kind == "cuda" || request.kind == "opencl" || request.kind == "gpu";
@@ -34,14 +35,6 @@ Request parse_request(std::string_view name) {
     if (stop == end && error == std::errc()) return request;
   }
   fail("the names are cpu, gpu, cuda and opencl, the last three perhaps with a number, as in cuda:1");
-}
-
-int rank_on_machine() {
-  MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(world().handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-  const int rank = Communicator(machine).rank();
-  MPI_Comm_free(&machine);
-  return rank;
 }
 
 struct Offers {
@@ -101,7 +94,7 @@ Device* open_device(std::string_view name) {
   const bool is_host = request.kind == "cpu";
   if (world().any(is_host) && world().any(!is_host)) fail("either all ranks use a device, or none does");
   if (is_host) return nullptr;
-  const int turn = rank_on_machine();
+  const int turn = ask_own_machine(world(), std::mem_fn(&Communicator::rank));
   Device* device = nullptr;
   naming_faults([&] { device = &opened(request, turn); });
   return device;

@@ -3,6 +3,7 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/draft.hpp>
 #include <weft/base/fail.hpp>
+#include <weft/base/lower_case.hpp>
 #include <weft/io/on_rank.hpp>
 #include <weft/io/vtk/series.hpp>
 #include <weft/io/vtk/single_file.hpp>
@@ -19,12 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 using io::on_rank;
 using io::Snapshot;
-
-std::string lower_case_extension(const fs::path& file) {
-  std::string extension = file.extension();
-  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return extension;
-}
 
 // Both writers call `make_room` on rank 0 once all data is on disk, and before any file is replaced.
 
@@ -80,7 +75,7 @@ struct VtkWriter::State {
 VtkWriter::VtkWriter(const fs::path& file, const VtkOptions& options) : state_(std::make_shared<State>()) {
   std::string path;
   on_rank(0, [&] {
-    const std::string format = lower_case_extension(file);
+    const std::string format = lower_case(file.extension());
     if (format != ".pvd" && format != ".vtu" && format != ".pvtu") {
       fail("the name of a VTK file ends in .pvd, .vtu or .pvtu, unlike '{}'", file.string());
     }
@@ -91,7 +86,7 @@ VtkWriter::VtkWriter(const fs::path& file, const VtkOptions& options) : state_(s
   });
   world().broadcast(path);
   state_->file = path;
-  state_->format = lower_case_extension(path);
+  state_->format = lower_case(fs::path(path).extension());
 }
 
 void VtkWriter::write(double time, const std::vector<Function>& functions) {

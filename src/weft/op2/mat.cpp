@@ -2,6 +2,7 @@
 
 #include <weft/base/fail.hpp>
 #include <weft/base/fill.hpp>
+#include <weft/base/run_then.hpp>
 #include <weft/op2/timer.hpp>
 
 #include <algorithm>
@@ -93,14 +94,7 @@ void Mat::State::change(bool from_zero, const std::function<void()>& loops) {
   has_only_zeros_ = from_zero;
   try {
     // What the loops before a failure have added stays, as it does on the host.
-    std::exception_ptr failure;
-    try {
-      loops();
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    add_device_values();
-    if (failure) std::rethrow_exception(failure);
+    run_then(loops, [&] { add_device_values(); });
   } catch (...) {
     give_back();
     throw;

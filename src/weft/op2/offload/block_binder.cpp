@@ -12,7 +12,7 @@ namespace {
 // So much is staged at most that a block can still have this many elements, whatever they reach.
 constexpr int least_staging_block = 32;
 // A thread moves a row that fills a part of one sector of memory as well as its block could.
-constexpr int sector_bytes = 32;
+constexpr int memory_sector_bytes = 32;
 // Wider rows would leave too few threads running.
 constexpr int max_seat_bytes = 512;
 
@@ -109,7 +109,8 @@ class BlockBinder {
     for (Data& data : data_) {
       if (data.is_mapped || data.first->is_global() || !data.is_mostly_used) continue;
       const auto bytes = static_cast<int>(data.first->storage->element_bytes());
-      if ((std::has_single_bit<unsigned>(bytes) && bytes <= sector_bytes) || seat_bytes_ + bytes > max_seat_bytes)
+      if ((std::has_single_bit<unsigned>(bytes) && bytes <= memory_sector_bytes) ||
+          seat_bytes_ + bytes > max_seat_bytes)
         continue;
       stage(data, 1);
       if (data.is_staged) seat_bytes_ += bytes;

@@ -5,7 +5,7 @@
 #include <weft/op2/sparsity_state.hpp>
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 namespace weft::op2 {
 namespace {

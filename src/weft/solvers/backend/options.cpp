@@ -3,13 +3,14 @@
 #include <weft/base/communicator.hpp>
 #include <weft/base/fail.hpp>
 #include <weft/base/log.hpp>
+#include <weft/base/lower_case.hpp>
+#include <weft/base/run_then.hpp>
 #include <weft/solvers/backend/errors.hpp>
 #include <weft/solvers/backend/spelling.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <exception>
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -23,11 +24,6 @@ using Settings = std::map<std::string, std::string>;
 Options* active = nullptr;
 
 // PETSc's keys ignore case.
-std::string lower_case(std::string key) {
-  std::ranges::transform(key, key.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return key;
-}
-
 bool is_key(const std::string& word) {
   PetscBool valid = PETSC_FALSE;
   PETSC_TRY(PetscOptionsValidKey(word.c_str(), &valid));
@@ -74,17 +70,6 @@ void note_use_on_command_line(const std::string& key) {
 void warn_once(const std::string& message) {
   static std::set<std::string> given;
   if (given.insert(message).second) warn(message);
-}
-
-void run_then(const std::function<void()>& work, const std::function<void()>& afterwards) {
-  std::exception_ptr failure;
-  try {
-    work();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  afterwards();
-  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace
